@@ -1,0 +1,1 @@
+"""Scoring a run against gold labels, or against another run."""

@@ -1,0 +1,1 @@
+"""The event types: the one definition of every topic's schema."""

@@ -1,0 +1,129 @@
+"""A document on its way from `documents` to `linked`.
+
+Offsets count code points of the event's own `text` (or `title`), end exclusive.
+"""
+
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct, UnsetType, field
+
+from stream_edl.events.topics import SCHEMA_VERSION
+
+MentionType = Literal["PER", "ORG", "GPE", "LOC", "FAC", "MISC", "CONCEPT"]
+Status = Literal["usable", "withdrawn"]
+
+
+class Span(Struct, omit_defaults=True, gc=False):
+    """The place of a name in a text."""
+
+    start: int
+    end: int
+    type: MentionType | None = None
+
+
+class Story(Struct, kw_only=True):
+    """What every stage passes on as it came. Times are ISO 8601."""
+
+    id: str
+    revision: int = 0
+    status: Status = "usable"
+    title: str | None = None
+    text: str
+    published: str | None = None
+    embargo: str | None = None
+    source: str | None = None
+    url: str | None = None
+    meta: dict[str, Any] = {}
+
+
+class Document(Story, kw_only=True, omit_defaults=True):
+    """A document to link. With `mentions`, those spans are linked and no others are sought."""
+
+    mentions: list[Span] | None = None
+
+
+class Versions(Struct, frozen=True, omit_defaults=True):
+    """What produced an event. `overlay` is the number of `kb-updates` records that it saw."""
+
+    detector: str
+    kb: str | None = None
+    overlay: int | None = None
+    model: str | None = None
+
+
+class Result(Story, kw_only=True):
+    """A stage's result. A true repeat has the same `event_id`."""
+
+    schema_version: int = SCHEMA_VERSION
+    event_id: str
+    english: bool = True
+    versions: Versions
+
+
+class Detected(Result, kw_only=True):
+    """The names found in a document. `given` says that those in `text` came with it."""
+
+    mentions: list[Span]
+    title_mentions: list[Span]
+    given: bool = False
+
+
+class NameCandidates(Struct, gc=False):
+    """The entities that a name may stand for, the commonest first."""
+
+    name: str
+    entities: list[str]
+    commonness: list[float]
+
+
+class Candidates(Detected, kw_only=True):
+    """The names in a document, and what each may stand for."""
+
+    candidates: list[NameCandidates]
+
+
+class Entity(Struct, frozen=True, gc=False):
+    """An entry of the knowledge base. `id` is its QID, else `enwiki:Title`, or the user's own id."""
+
+    id: str
+    title: str
+
+
+class Mention(Struct, gc=False):
+    """A name, and its entity. An unknown name has `entity` null, and a `nil_key`.
+
+    `confidence` is the probability that this answer, link or NIL, is right.
+    """
+
+    start: int
+    end: int
+    text: str
+    type: MentionType
+    confidence: float
+    entity: Entity | None
+    nil_key: str | UnsetType = UNSET
+    nil_id: str | UnsetType = UNSET
+
+
+class Subject(Struct, gc=False):
+    """One entity of a document, summed up over its mentions.
+
+    `id` is the entity's id if it is `known`, else its mentions' `nil_key`. `name` is the entity's
+    title, or the fullest name that the document gives it. `salience` runs from 0 to 1.
+    """
+
+    id: str
+    name: str
+    type: MentionType
+    known: bool
+    count: int
+    confidence: float
+    salience: float
+
+
+class Linked(Result, kw_only=True):
+    """A document with its links. `entities` sums them up, the most salient first."""
+
+    mentions: list[Mention] = field(default_factory=list)
+    title_mentions: list[Mention] = field(default_factory=list)
+    entities: list[Subject] = field(default_factory=list)

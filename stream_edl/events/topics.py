@@ -1,0 +1,40 @@
+"""The topics, and a record on one."""
+
+from enum import StrEnum
+from hashlib import blake2b
+from typing import NamedTuple
+
+SCHEMA_VERSION = 1
+
+
+class Topic(StrEnum):
+    DOCUMENTS = "documents"
+    MENTIONS = "mentions"
+    CANDIDATES = "candidates"
+    LINKED = "linked"
+    ENTITIES = "entities"
+    NIL_MENTIONS = "nil-mentions"
+    NIL_CLUSTERS = "nil-clusters"
+    KB_UPDATES = "kb-updates"
+    REJECTED = "rejected"
+
+    def under(self, prefix: str) -> str:
+        return f"{prefix}.{self}"
+
+
+class Record(NamedTuple):
+    """What a stage emits. `value` is UTF-8 JSON, or None for a tombstone."""
+
+    topic: Topic
+    key: str | None
+    value: bytes | None
+
+
+def digest(*parts: str | bytes) -> str:
+    """A short id that depends on these parts alone."""
+    state = blake2b(digest_size=12)
+    for part in parts:
+        data = part.encode() if isinstance(part, str) else part
+        state.update(len(data).to_bytes(8))
+        state.update(data)
+    return state.hexdigest()

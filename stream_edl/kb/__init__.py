@@ -1,0 +1,1 @@
+"""The knowledge base: an immutable snapshot, and an overlay of live updates."""

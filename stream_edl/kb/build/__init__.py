@@ -1,0 +1,1 @@
+"""Building a snapshot from dumps, an extract or users' own lists."""

@@ -1,0 +1,1 @@
+"""From names to entities: candidates, features and rankers."""

@@ -1,0 +1,1 @@
+"""Cross-document clusters of the names that the knowledge base lacks."""

@@ -1,0 +1,1 @@
+"""The stages, and the two runners that call them."""

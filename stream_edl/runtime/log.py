@@ -1,0 +1,46 @@
+"""The topics of one deployment, as commands, the client and the console see them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, Protocol
+
+from stream_edl.events.topics import Record, Topic
+
+Offsets = Mapping[int, int]
+"""For each partition, the offset of the next record."""
+
+
+class Stored(NamedTuple):
+    """A record as read back. `timestamp` is in milliseconds since 1970."""
+
+    partition: int
+    offset: int
+    timestamp: int
+    key: str | None
+    value: bytes | None
+
+
+class Log(Protocol):
+    """JSON Lines files for the local runner, Kafka topics for the other."""
+
+    def publish(self, records: Iterable[Record]) -> None:
+        """Append the records, and return once they are durable."""
+
+    def read(
+        self, topic: Topic, *, start: Offsets | None = None, follow: bool = False
+    ) -> Iterator[list[Stored]]:
+        """Batches of records from `start`, or the beginning, to the present end.
+
+        With `follow` it never ends, and gives an empty batch at least every second while idle.
+        """
+
+    def end(self, topic: Topic) -> Offsets:
+        """Where the next records will go."""
+
+    def offsets_at(self, topic: Topic, timestamp: int) -> Offsets:
+        """The first records written at or after a time."""
+
+    def lag(self) -> Mapping[str, int]:
+        """For each role, how many records of its input it has not finished."""
+
+    def close(self) -> None:
+        """Release files and connections."""

@@ -1,0 +1,1 @@
+"""Tokens, sentences, casing and name keys, as arrays."""

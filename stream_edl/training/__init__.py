@@ -1,0 +1,1 @@
+"""Fitting the models. Nothing here is needed for linking."""
