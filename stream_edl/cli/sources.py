@@ -1,0 +1,76 @@
+"""The options of the commands that read sources."""
+
+import codecs
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from stream_edl.cli.options import option, together
+from stream_edl.ingest.options import DEFAULT_OPTIONS, FIELDS, FORMATS, Fields, SourceOptions
+
+
+def _field_names(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    names = {}
+    for pair in pairs:
+        ours, equals, theirs = pair.partition("=")
+        if not equals or ours not in FIELDS:
+            raise click.BadParameter(f"{pair!r} is not FIELD=NAME, with FIELD one of {', '.join(FIELDS)}")
+        names[ours] = theirs.strip()
+    return names
+
+
+def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    if name is None:
+        return None
+    try:
+        "".encode(name)
+    except LookupError as error:
+        raise click.BadParameter(f"{name!r} is not a text encoding") from error
+    return codecs.lookup(name).name
+
+
+_options = together(
+    option(
+        "--input-format",
+        type=click.Choice(FORMATS),
+        help="The sources' format, where neither name nor content shows it. `lines`: a document a line.",
+    ),
+    option(
+        "--field",
+        multiple=True,
+        metavar="FIELD=NAME",
+        callback=_field_names,
+        help="Where records have another name for a field, as in text=body. Repeatable.",
+    ),
+    option("--encoding", metavar="NAME", callback=_encoding, help="Of files that are not UTF-8."),
+    option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 01/02/2024."),
+    option("--fetch-articles", is_flag=True, help="Get the page behind each feed item."),
+    option("--allow-private", is_flag=True, help="Let links in feeds lead to private addresses."),
+    option(
+        "--poll-interval",
+        type=click.FloatRange(min=0, min_open=True),
+        default=DEFAULT_OPTIONS.poll_interval,
+        metavar="SECONDS",
+        help="How often `run` asks a feed for news.",
+    ),
+)
+
+
+def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options, and pass them to the command as one argument, `reading: SourceOptions`."""
+
+    @wraps(command)
+    def with_reading(*args: Any, **given: Any) -> Any:
+        reading = SourceOptions(
+            format=given.pop("input_format"),
+            fields=Fields(given.pop("field"), given.pop("date_order")),
+            encoding=given.pop("encoding"),
+            fetch_articles=given.pop("fetch_articles"),
+            allow_private=given.pop("allow_private"),
+            poll_interval=given.pop("poll_interval"),
+        )
+        return command(*args, reading=reading, **given)
+
+    return _options(with_reading)
