@@ -1,0 +1,86 @@
+"""The events on `kb-updates`. Each is a JSON object whose `op` says which one it is.
+
+An `entity` or `id` is a QID, `enwiki:Title` or a user's own id. Names match whatever their case,
+accents, spacing and punctuation.
+"""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from stream_edl.errors import BadInputError
+from stream_edl.events.documents import MentionType
+from stream_edl.events.topics import Record, Topic
+
+Name = Annotated[str, Meta(min_length=1, max_length=500, pattern=r"\S")]
+Latitude = Annotated[float, Meta(ge=-90, le=90)]
+Longitude = Annotated[float, Meta(ge=-180, le=180)]
+
+
+class Update(Struct, kw_only=True, tag_field="op", forbid_unknown_fields=True):
+    schema_version: Literal[1] = 1
+
+
+class PutEntity(Update, tag="entity"):
+    """Add an entity, or change the one with this id. A change keeps the fields that it leaves out."""
+
+    id: Name
+    name: Name
+    aliases: Annotated[list[Name], Meta(max_length=1000)] = []
+    type: MentionType | None = None
+    description: Annotated[str, Meta(max_length=20_000)] | None = None
+    coordinates: tuple[Latitude, Longitude] | None = None
+
+
+class AddAlias(Update, tag="alias"):
+    """Give an entity one more name."""
+
+    name: Name
+    entity: Name
+
+
+class Pin(Update, tag="pin"):
+    """Always link this name to this entity."""
+
+    name: Name
+    entity: Name
+
+
+class Block(Update, tag="block"):
+    """Never link this name to this entity, or with no `entity`, to any."""
+
+    name: Name
+    entity: Name | None = None
+
+
+class Release(Update, tag="release"):
+    """Lift this name's pin and blocks."""
+
+    name: Name
+
+
+class Retire(Update, tag="retire"):
+    """Stop linking to an entity. A later `entity` update with its id brings it back."""
+
+    entity: Name
+
+
+KbUpdate = PutEntity | AddAlias | Pin | Block | Release | Retire
+
+_decoder = msgspec.json.Decoder(KbUpdate)
+
+
+def decode_update(raw: bytes | None) -> KbUpdate:
+    try:
+        update: KbUpdate = _decoder.decode(raw or b"")
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadInputError(f"not a knowledge base update: {error}") from error
+    return update
+
+
+def update_record(update: KbUpdate) -> Record:
+    """The record to publish. Raises BadInputError for an update whose form every worker would reject."""
+    value = msgspec.json.encode(update)
+    decode_update(value)
+    return Record(Topic.KB_UPDATES, None, value)

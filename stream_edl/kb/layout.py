@@ -1,0 +1,74 @@
+"""How candidates and profiles lie in memory. Plain constants, so that kernels can use them.
+
+An entity is known by its row. Rows run from the most popular entity to the least, and users' own
+entities come last. Rows belong to one snapshot: anything that leaves the process carries ids.
+"""
+
+import numpy as np
+
+FORMAT = 1
+
+MAX_CANDIDATES = 30
+
+CANDIDATE = np.dtype([("row", "<u4"), ("anchors", "<u4"), ("weight", "<f4"), ("flags", "<u4")])
+"""One entity that a name may stand for.
+
+`anchors` counts the pages that link to it with this text. `weight` is `anchors` plus pseudo-counts
+from the name's other origins and the entity's popularity, so commonness is `weight` over the sum.
+"""
+
+# A candidate's flags: where the name came from.
+TITLE = 1 << 0
+BARE_TITLE = 1 << 1  # The title with its "(qualifier)", ", place" or leading "The" cut.
+REDIRECT = 1 << 2
+ANCHOR = 1 << 3
+DISAMBIGUATION = 1 << 4
+ALIAS = 1 << 5  # Wikidata's.
+SURNAME = 1 << 6
+SHORT_NAME = 1 << 7  # A person's name with middle names dropped, initials or a nickname.
+COMPANY = 1 << 8  # A company's name with its legal suffix cut.
+ACRONYM = 1 << 9
+DEMONYM = 1 << 10
+TEAM = 1 << 11  # A country or city that stands for its team.
+USER = 1 << 12
+PINNED = 1 << 13
+# The casings that the name was seen in. Many redirects are stored in lower case, so they set no SEEN_LOWER.
+SEEN_LOWER = 1 << 14
+SEEN_CAPITALISED = 1 << 15
+SEEN_UPPER = 1 << 16
+
+# A profile is a run of uint32: this header, then its four sections in this order.
+KIND = 0  # A text.kinds.Kind.
+TRAITS = 1
+INLINKS = 2
+TABLES = 3  # How many tables name the entity.
+LANGUAGES = 4
+LATITUDE = 5  # (degrees + 90) * COORDINATE_SCALE
+LONGITUDE = 6  # (degrees + 180) * COORDINATE_SCALE
+TERM_COUNT = 7
+TOPIC_COUNT = 8
+LINK_COUNT = 9
+TABLE_COUNT = 10
+HEADER = 11
+
+COORDINATE_SCALE = 1000
+
+# Each section is in ascending order.
+MAX_TERMS = 32  # Each is term id << TERM_SHIFT | weight, where weight / TERM_SCALE is L2-normalised TF-IDF.
+MAX_TOPICS = 16  # Ids of categories, types, and "See also" and "Main" topics.
+MAX_LINKS = 64  # Rows. A link, in or out, is kept by its less popular end, so each is below the entity's own.
+MAX_TABLES = 24  # Ids of tables that name the entity.
+
+TERM_SHIFT = 8
+TERM_SCALE = 255
+
+# A profile's TRAITS.
+IS_CONCEPT = 1 << 0  # A common concept, not a named entity.
+HAS_COORDINATES = 1 << 1
+HAS_TEXT = 1 << 2  # Its terms include its article's.
+IS_USERS = 1 << 3
+IS_TEAM = 1 << 4
+IS_WORK = 1 << 5  # A film, song, book or the like.
+IS_COUNTRY = 1 << 6
+IS_COMPANY = 1 << 7
+KIND_GUESSED = 1 << 8  # Its kind comes from its title and neighbours, not from a stated type.
