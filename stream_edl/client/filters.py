@@ -1,0 +1,89 @@
+"""Which entities a subscriber wants to hear about."""
+
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import get_args
+
+from stream_edl.errors import EdlError
+from stream_edl.events.documents import Linked, MentionType, Subject
+from stream_edl.events.entities import EntityEvent
+
+TITLE_PREFIX = "enwiki:"
+
+
+class Filter:
+    """Conditions that one entity of a document must meet together. An empty filter passes everything.
+
+    `entities` holds QIDs, `enwiki:Title`s, users' ids, `nil_id`s or plain names. Each is looked up in
+    `kb`, and then matches by id and by title, so it keeps matching when a new KB changes one of them.
+    A plain name also matches an unknown entity of that name.
+    """
+
+    def __init__(
+        self,
+        entities: Iterable[str] = (),
+        *,
+        types: Iterable[str] = (),
+        min_confidence: float = 0.0,
+        min_salience: float = 0.0,
+        kb: str | Path = "starter",
+    ) -> None:
+        self.ids = {entity.strip() for entity in _listed(entities)}
+        self.types = {kind.upper() for kind in _listed(types)}
+        self.min_confidence = min_confidence
+        self.min_salience = min_salience
+        if wrong := self.types - set(get_args(MentionType)):
+            raise EdlError(f"Unknown type {min(wrong)}. The types are {', '.join(get_args(MentionType))}.")
+        if not (0 <= min_confidence <= 1 and 0 <= min_salience <= 1):
+            raise EdlError("Confidence and salience run from 0 to 1.")
+        self._names = {_plain(entity) for entity in self.ids if not entity.startswith(TITLE_PREFIX)}
+        self._titles = {_title(entity) for entity in self.ids if entity.startswith(TITLE_PREFIX)}
+        if self.ids:
+            self._look_up(kb)
+
+    @property
+    def empty(self) -> bool:
+        return not (self.ids or self.types or self.min_confidence or self.min_salience)
+
+    def subjects(self, linked: Linked) -> list[Subject]:
+        """The entities of a document that pass."""
+        return [subject for subject in linked.entities if self.passes(subject)]
+
+    def passes(self, entity: Subject | EntityEvent) -> bool:
+        """Whether a document's entity, or an `add` on the `entities` topic, meets every condition."""
+        return (
+            (entity.confidence or 0) >= self.min_confidence
+            and (entity.salience or 0) >= self.min_salience
+            and (not self.types or entity.type in self.types)
+            and self.names(entity)
+        )
+
+    def names(self, entity: Subject | EntityEvent) -> bool:
+        """Whether it is one of the wanted entities, whatever the other conditions."""
+        if not self.ids or entity.id in self.ids:
+            return True
+        name = entity.name or ""
+        return (entity.known and name in self._titles) or (bool(self._names) and _plain(name) in self._names)
+
+    def _look_up(self, kb: str | Path) -> None:
+        from stream_edl.kb.catalogue import open_catalogue
+
+        catalogue = open_catalogue(kb)
+        for wanted in list(self.ids):
+            if (row := catalogue.resolve(wanted)) is not None:
+                entity = catalogue.entity(row)
+                self.ids |= {entity.id, TITLE_PREFIX + entity.title}
+                self._titles.add(entity.title)
+
+
+def _listed(values: Iterable[str]) -> Iterable[str]:
+    return [values] if isinstance(values, str) else values
+
+
+def _title(entity: str) -> str:
+    return entity.removeprefix(TITLE_PREFIX).replace("_", " ")
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
