@@ -1,0 +1,114 @@
+"""The `nil-mentions` topic, which feeds the clusters of unknown names, and `nil-clusters`, which lists them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from stream_edl.events.documents import MentionType
+from stream_edl.events.entities import EntityEvent
+from stream_edl.events.topics import SCHEMA_VERSION
+
+CONTEXT_BYTES = 224
+FINGERPRINT_BYTES = 24
+
+BlockKey = Annotated[str, Meta(pattern="^[0-9a-f]{5}$", max_length=5)]
+ClusterId = Annotated[str, Meta(pattern="^NIL-[0-9a-f]{17}$", max_length=21)]
+"""After the dash come the cluster's block, and a hash of its founding mention."""
+
+
+class Change(Struct, kw_only=True, tag_field="op", gc=False):
+    """Something that happens to one block of clusters. Variants of a name share a block."""
+
+    block: BlockKey
+
+
+class NilMention(Change, tag="mention"):
+    """One document's mentions of one unknown name. It replaces any with the same document and `nil_key`.
+
+    `event` goes on to `entities`, with the cluster's id. `context` sums up the text around the name, and
+    `fingerprint` the whole text. With `exact`, as in the papers, equal `nil_key`s alone make a cluster.
+    """
+
+    nil_key: str
+    event: EntityEvent
+    context: Annotated[bytes, Meta(min_length=CONTEXT_BYTES, max_length=CONTEXT_BYTES)]
+    fingerprint: Annotated[bytes, Meta(min_length=FINGERPRINT_BYTES, max_length=FINGERPRINT_BYTES)]
+    exact: bool = False
+
+
+class Retraction(Change, tag="retract"):
+    """The document no longer mentions this unknown name."""
+
+    nil_key: str
+    document: str
+    revision: int
+
+
+class Correction(Change, kw_only=True):
+    """A person's decision about `cluster`. `token` is unique to it, so that a repeat does nothing."""
+
+    token: Annotated[str, Meta(max_length=32)]
+    cluster: ClusterId
+
+
+class Merge(Correction, tag="merge"):
+    """The cluster is part of `into`, which may be in any block. With null, it stands alone again."""
+
+    into: ClusterId | None
+
+
+class Split(Correction, tag="split"):
+    """The `leaving` mentions form the cluster `new`. The old one's context is made anew from `staying`."""
+
+    new: ClusterId
+    leaving: list[NilMention]
+    staying: list[NilMention]
+
+
+class Promote(Correction, tag="promote"):
+    """The cluster is now this entity of the knowledge base."""
+
+    entity: Annotated[str, Meta(max_length=500)]
+
+
+class NilChanges(Struct, kw_only=True):
+    """A record of `nil-mentions`: changes to the blocks of one shard, in order. Its key names the shard."""
+
+    schema_version: int = SCHEMA_VERSION
+    changes: list[NilMention | Retraction | Merge | Split | Promote]
+
+
+class Example(Struct, omit_defaults=True, gc=False):
+    """A document that mentions a cluster."""
+
+    document: str
+    headline: str | None = None
+    published: str | None = None
+    embargo: str | None = None
+    source: str | None = None
+    url: str | None = None
+
+
+class NilCluster(Struct, kw_only=True, gc=False):
+    """A record of `nil-clusters`: the present state of one cluster. A tombstone retires it.
+
+    With `merged_into`, the id stands for that cluster, and its counts add to that one's. `documents`
+    leaves out the syndicated `copies`. `sources` maps a hash of each outlet to when it first told of the
+    name. Times are the documents' own, in UTC, and null if they had none. `entity` is set by promotion.
+    """
+
+    schema_version: int = SCHEMA_VERSION
+    id: str
+    name: str
+    aliases: list[str]
+    type: MentionType
+    documents: int
+    copies: int
+    mentions: int
+    sources: dict[str, str | None]
+    first_seen: str | None
+    last_seen: str | None
+    examples: list[Example]
+    merged_into: str | None = None
+    entity: str | None = None
+    status: Literal["active", "merged", "promoted"] = "active"

@@ -1,0 +1,127 @@
+"""The records that correct clusters. Each function checks all that it can first, and publishes nothing."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from secrets import token_bytes, token_hex
+from typing import Any, NamedTuple
+
+from stream_edl.errors import BadInputError, EdlError
+from stream_edl.events.clusters import Merge, NilChanges, NilMention, Promote, Split
+from stream_edl.events.codec import decode
+from stream_edl.events.documents import MentionType
+from stream_edl.events.entities import EntityEvent
+from stream_edl.events.topics import Record, Topic
+from stream_edl.events.updates import AddAlias, KbUpdate, PutEntity, update_record
+from stream_edl.nil.directory import Directory, Reader
+from stream_edl.nil.routing import MARK_BYTES, AnyChange, block_of, cluster_id, pack, shard_of
+
+_STAYING = 200
+
+
+class Corrected(NamedTuple):
+    """What to publish, and the id of the cluster or entity that results."""
+
+    id: str
+    records: list[Record]
+
+
+def merge(directory: Directory, into: str, others: Sequence[str]) -> Corrected:
+    """Make other clusters, of any block, part of one that keeps its id."""
+    root = directory.resolve(into)
+    merged = [each for each in dict.fromkeys(map(directory.resolve, others)) if each != root]
+    if not merged:
+        raise EdlError(f"These are one cluster already: {root}.")
+    return Corrected(root, pack(Merge(**_about(each), into=root) for each in merged))
+
+
+def split(directory: Directory, log: Reader, cluster: str, documents: Collection[str] = ()) -> Corrected:
+    """Move documents to a new cluster. With none, undo the merge of `cluster` into another."""
+    if not documents:
+        if not directory.record(cluster).merged_into:
+            raise EdlError(f"{cluster} was not merged into another. Name the documents that should leave it.")
+        return Corrected(cluster, pack([Merge(**_about(cluster), into=None)]))
+    parts = [part.id for part in directory.parts(cluster)]
+    mentions = _mentions_in(log, parts)
+    held = {mention.event.document for block in mentions.values() for mention in block}
+    if missing := sorted(set(documents) - held):
+        raise EdlError(f"The log holds no mention of {cluster} in the document {missing[0]!r}.")
+    if held <= set(documents):
+        raise EdlError(f"That would leave no document in {cluster}.")
+    changes: list[AnyChange] = []
+    new = ""
+    for block, in_block in mentions.items():
+        leaving = [each for each in in_block if each.event.document in documents]
+        staying = [each for each in in_block if each.event.document not in documents][-_STAYING:]
+        if leaving:
+            here = cluster_id(block, token_bytes(MARK_BYTES))
+            for part in parts:
+                if block_of(part) == block:
+                    changes.append(Split(**_about(part), new=here, leaving=leaving, staying=staying))
+            if new:
+                changes.append(Merge(**_about(here), into=new))
+            new = new or here
+    return Corrected(new, pack(changes))
+
+
+def promote(
+    directory: Directory,
+    cluster: str,
+    *,
+    attach_to: str | None = None,
+    entity: str | None = None,
+    name: str | None = None,
+    kind: MentionType | None = None,
+    description: str | None = None,
+) -> Corrected:
+    """Make a cluster a new entity, by default with its own id, or give its names to the entity `attach_to`."""
+    whole = directory.get(cluster)
+    names = list(dict.fromkeys([name or whole.name, whole.name, *whole.aliases]))
+    kind = kind or whole.type
+    if kind == "PER":  # A bare surname would draw every stranger who has it.
+        names = [names[0], *(alias for alias in names[1:] if " " in alias)]
+    entity = attach_to or entity or whole.entity or whole.id
+    updates: list[KbUpdate] = (
+        [AddAlias(name=alias, entity=entity) for alias in names]
+        if attach_to
+        else [PutEntity(id=entity, name=names[0], aliases=names[1:], type=kind, description=description)]
+    )
+    return Corrected(
+        entity, [*map(update_record, updates), *pack([Promote(**_about(whole.id), entity=entity)])]
+    )
+
+
+def members(log: Reader, parts: Collection[str]) -> list[EntityEvent]:
+    """The `entities` events that still hold for the ids of a cluster's parts, oldest first."""
+    held: dict[tuple[str, str, str | None], EntityEvent] = {}
+    for batch in log.read(Topic.ENTITIES):
+        for record in batch:
+            if record.key in parts:
+                event = decode(record.value, EntityEvent)
+                held[event.id, event.document, event.nil_key] = event
+    return [event for event in held.values() if event.action == "add"]
+
+
+def _mentions_in(log: Reader, parts: Collection[str]) -> dict[str, list[NilMention]]:
+    """For each block, the latest mention by each document of the cluster."""
+    wanted = {(event.document, event.nil_key) for event in members(log, parts)}
+    shards = {shard_of(block_of(part)) for part in parts}
+    latest = {}
+    for batch in log.read(Topic.NIL_MENTIONS):
+        for record in batch:
+            if record.key in shards:
+                with suppress(BadInputError):  # The stage has put it on `rejected`.
+                    for change in decode(record.value, NilChanges).changes:
+                        if (
+                            isinstance(change, NilMention)
+                            and (change.event.document, change.nil_key) in wanted
+                        ):
+                            latest[change.event.document, change.nil_key] = change
+    blocks = defaultdict(list)
+    for mention in latest.values():
+        blocks[mention.block].append(mention)
+    return blocks
+
+
+def _about(cluster: str) -> dict[str, Any]:
+    return {"block": block_of(cluster), "cluster": cluster, "token": token_hex(8)}

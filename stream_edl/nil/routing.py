@@ -1,0 +1,50 @@
+"""Which block and which record a change belongs to."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from stream_edl.events.clusters import Merge, NilChanges, NilMention, Promote, Retraction, Split
+from stream_edl.events.codec import encode
+from stream_edl.events.topics import Record, Topic
+
+AnyChange = NilMention | Retraction | Merge | Split | Promote
+
+SHARDS = 64
+MARK_BYTES = 6
+_CHANGES_PER_RECORD = 200
+
+
+def block_named(key: str) -> str:
+    """One of 2^20 blocks. Their number is fixed, so the table is bounded however many names there are."""
+    return blake2b(key.encode(), digest_size=3).hexdigest()[:5]
+
+
+def cluster_id(block: str, mark: bytes) -> str:
+    """An id names its block, so a correction finds its way from the id alone."""
+    return f"NIL-{block}{mark.hex()}"
+
+
+def block_of(cluster: str) -> str:
+    return cluster[4:9]
+
+
+def mark_of(cluster: str) -> bytes:
+    return bytes.fromhex(cluster[9:])
+
+
+def shard_of(block: str) -> str:
+    """The record key of a block's changes."""
+    return f"shard-{int(block, 16) % SHARDS}"
+
+
+def pack(changes: Iterable[AnyChange]) -> list[Record]:
+    """Records for `nil-mentions`, as few as keep each block's changes in order."""
+    shards: dict[str, list[AnyChange]] = defaultdict(list)
+    for change in changes:
+        shards[shard_of(change.block)].append(change)
+    return [
+        Record(Topic.NIL_MENTIONS, shard, encode(NilChanges(changes=held[at : at + _CHANGES_PER_RECORD])))
+        for shard, held in shards.items()
+        for at in range(0, len(held), _CHANGES_PER_RECORD)
+    ]
