@@ -39,6 +39,9 @@ class Log(Protocol):
     def offsets_at(self, topic: Topic, timestamp: int) -> Offsets:
         """The first records written at or after a time."""
 
+    def recent(self, topic: Topic, count: int) -> Offsets:
+        """Where about the last `count` records begin."""
+
     def lag(self) -> Mapping[str, int]:
         """For each role, how many records of its input it has not finished."""
 
