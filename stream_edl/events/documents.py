@@ -51,6 +51,14 @@ class Versions(Struct, frozen=True, omit_defaults=True):
     model: str | None = None
 
 
+class Origin(Struct, frozen=True, gc=False):
+    """The record of `documents` that a result came from. `timestamp` is in milliseconds."""
+
+    partition: int
+    offset: int
+    timestamp: int
+
+
 class Result(Story, kw_only=True):
     """A stage's result. A true repeat has the same `event_id`."""
 
@@ -58,14 +66,19 @@ class Result(Story, kw_only=True):
     event_id: str
     english: bool = True
     versions: Versions
+    origin: Origin | UnsetType = UNSET
 
 
 class Detected(Result, kw_only=True):
-    """The names found in a document. `given` says that those in `text` came with it."""
+    """The names found in a document.
+
+    `given` says that those in `text` came with it, and `fused` that its worker also ran the later stages.
+    """
 
     mentions: list[Span]
     title_mentions: list[Span]
     given: bool = False
+    fused: bool = False
 
 
 class NameCandidates(Struct, gc=False):
