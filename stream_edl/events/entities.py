@@ -4,13 +4,15 @@ from typing import Literal
 
 from msgspec import Struct
 
-from stream_edl.events.documents import MentionType
-from stream_edl.events.topics import SCHEMA_VERSION
+from stream_edl.events.documents import Linked, MentionType
+from stream_edl.events.topics import SCHEMA_VERSION, digest
 
 TOMBSTONE_REVISION = -1
 """A tombstone names no revision. Its `linked` event has this one, and withdraws whichever is current."""
 
 HEADLINE_LENGTH = 200
+DETAIL_LENGTH = 1000
+"""A longer source or URL is left to `linked`: one document can give 100,000 of these events."""
 
 
 class EntityEvent(Struct, kw_only=True, gc=False):
@@ -41,3 +43,36 @@ class EntityEvent(Struct, kw_only=True, gc=False):
     source: str | None = None
     url: str | None = None
     copy_of: str | None = None
+
+
+def additions(linked: Linked, *, known: bool) -> list[EntityEvent]:
+    """An `add` for each of a document's known entities, or unknown names. The latter have no cluster yet."""
+    headline = linked.title and linked.title[:HEADLINE_LENGTH]
+    source, url = (text if len(text or "") <= DETAIL_LENGTH else None for text in (linked.source, linked.url))
+    events = {
+        subject.id: EntityEvent(
+            event_id=digest(linked.event_id, subject.id),
+            action="add",
+            id=subject.id,
+            known=known,
+            document=linked.id,
+            revision=linked.revision,
+            nil_key=None if known else subject.id,
+            name=subject.name,
+            type=subject.type,
+            confidence=subject.confidence,
+            salience=subject.salience,
+            headline=headline,
+            published=linked.published,
+            embargo=linked.embargo,
+            source=source,
+            url=url,
+        )
+        for subject in linked.entities
+        if subject.known == known
+    }
+    for in_title, mentions in enumerate((linked.mentions, linked.title_mentions)):
+        for mention in mentions:
+            if event := events.get(mention.entity.id if mention.entity else mention.nil_key or ""):
+                (event.title_spans if in_title else event.spans).append((mention.start, mention.end))
+    return list(events.values())

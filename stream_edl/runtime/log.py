@@ -17,6 +17,12 @@ class Stored(NamedTuple):
     timestamp: int
     key: str | None
     value: bytes | None
+    width: int = 1
+
+    @property
+    def next(self) -> int:
+        """The offset after this record. Kafka's offsets count records, and a file's count bytes."""
+        return self.offset + self.width
 
 
 class Log(Protocol):

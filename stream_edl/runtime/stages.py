@@ -165,6 +165,6 @@ ROLES: dict[str, Role] = {
         TableRole("cluster", Topic.NIL_MENTIONS, _cluster),
     )
 }
-"""In the order of the flow. Roles with one source share one position in it, so none repeats another's work."""
+"""In the order of the flow. Roles with one source share one position in it, so no work is done twice."""
 
 DEFAULT_ROLES = ("link", "index", "cluster")

@@ -35,12 +35,12 @@ def from_line(line: bytes, offset: int) -> Stored:
     event, found, stamp = line.rpartition(b'"_log":')
     try:
         if event == b"{":
-            return Stored(0, offset, *_read_wrapped(stamp[:-2]))
+            return Stored(0, offset, *_read_wrapped(stamp[:-2]), len(line))
         if found:
-            return Stored(0, offset, *_read_stamp(stamp[:-2]), event[:-1] + b"}")
+            return Stored(0, offset, *_read_stamp(stamp[:-2]), event[:-1] + b"}", len(line))
     except (msgspec.DecodeError, UnicodeDecodeError):
         pass
-    return Stored(0, offset, 0, None, line[:-1])
+    return Stored(0, offset, 0, None, line[:-1], len(line))
 
 
 def _is_object(value: bytes) -> bool:
