@@ -1,5 +1,6 @@
 """Which entities a subscriber wants to hear about."""
 
+import copy
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
@@ -45,6 +46,12 @@ class Filter:
     @property
     def empty(self) -> bool:
         return not (self.ids or self.types or self.min_confidence or self.min_salience)
+
+    def including(self, ids: Iterable[str]) -> "Filter":
+        """The same conditions, with more ids that stand for the wanted entities."""
+        wider = copy.copy(self)
+        wider.ids = self.ids.union(ids)
+        return wider
 
     def subjects(self, linked: Linked) -> list[Subject]:
         """The entities of a document that pass."""

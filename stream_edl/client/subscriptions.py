@@ -1,0 +1,207 @@
+"""Subscriptions to `linked` and `entities` that hand out each change once."""
+
+import logging
+from collections.abc import Callable, Generator, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+import msgspec
+
+from stream_edl.client.filters import Filter
+from stream_edl.client.memory import Memory
+from stream_edl.client.merges import Merged, Merges
+from stream_edl.errors import BadInputError, EdlError
+from stream_edl.events.codec import decode, encode
+from stream_edl.events.documents import Linked, Subject
+from stream_edl.events.entities import EntityEvent
+from stream_edl.events.revisions import Standing
+from stream_edl.events.topics import Topic, digest
+from stream_edl.runtime.log import Log, Offsets, Stored
+
+Start = Literal["beginning", "now"] | datetime | Offsets
+Change = TypeVar("Change")
+Judge = Callable[[Stored, Filter, Memory], Iterator[Change]]
+"""Yields what a record means to the subscriber, and only then notes it: a crash repeats, and loses nothing."""
+
+logger = logging.getLogger(__name__)
+
+
+class Match(msgspec.Struct):
+    """A document, and those of its entities that pass the filter.
+
+    With `replaces`, it takes the place of an earlier match for the same document. With `retracted`,
+    the document was withdrawn or no longer passes.
+    """
+
+    document: Linked
+    subjects: list[Subject]
+    replaces: bool = False
+    retracted: bool = False
+
+
+class Client:
+    """Reads one deployment. Each subscription tells repeats among its last `remember` events."""
+
+    def __init__(self, log: Log, *, remember: int = 200_000) -> None:
+        self.log = log
+        self._remember = remember
+        self._closed = False
+
+    @classmethod
+    def kafka(cls, broker: str, prefix: str = "edl", *, remember: int = 200_000, **security: Any) -> Self:
+        """`security` takes the TLS and SASL arguments of `Connection`."""
+        from stream_edl.runtime.kafka.connection import Connection
+        from stream_edl.runtime.kafka.log import KafkaLog
+
+        return cls(KafkaLog(Connection(broker, **security), prefix), remember=remember)
+
+    @classmethod
+    def local(
+        cls, data_dir: str | Path = "edl-data", prefix: str = "edl", *, remember: int = 200_000
+    ) -> Self:
+        from stream_edl.runtime.local.log import FileLog
+
+        if not Path(data_dir).is_dir():
+            raise EdlError(f"There is no folder {data_dir}. Name the --data-dir of `stream-edl run`.")
+        return cls(FileLog(Path(data_dir), prefix), remember=remember)
+
+    def linked(
+        self,
+        wanted: Filter | None = None,
+        *,
+        start: Start = "beginning",
+        follow: bool = True,
+        resume: str | Path | None = None,
+    ) -> Generator[Match, None, None]:
+        """Documents that pass the filter, and their corrections.
+
+        With `follow` it waits for more. `resume` names a file that keeps the subscription's place; once
+        that exists, `start` is not used.
+        """
+        wanted = wanted or Filter()
+        merges = any(entity.startswith("NIL-") for entity in wanted.ids)
+        changes = self._subscribe(Topic.LINKED, _judge_document, wanted, start, follow, resume, merges)
+        return (change for change in changes if isinstance(change, Match))
+
+    def entities(
+        self,
+        wanted: Filter | None = None,
+        *,
+        start: Start = "beginning",
+        follow: bool = True,
+        resume: str | Path | None = None,
+    ) -> Generator[EntityEvent | Merged, None, None]:
+        """Additions that pass the filter, their retractions, and merges. Arguments as for `linked`."""
+        return self._subscribe(Topic.ENTITIES, _judge_entity, wanted or Filter(), start, follow, resume, True)
+
+    def close(self) -> None:
+        """End the subscriptions, from any thread, and release the log."""
+        self._closed = True
+        self.log.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _subscribe(
+        self,
+        topic: Topic,
+        judge: Judge[Change],
+        wanted: Filter,
+        start: Start,
+        follow: bool,
+        resume: str | Path | None,
+        with_merges: bool,
+    ) -> Generator[Change | Merged, None, None]:
+        """Fix the starting place now, not when the first event is asked for."""
+        memory = Memory(Path(resume) if resume else None, self._remember)
+        end = self.log.end(topic)
+        if any(offset > end.get(partition, 0) for partition, offset in memory.place(topic).items()):
+            memory.close()
+            raise EdlError(f"{resume} is past the end of `{topic}`, so it belongs to another deployment.")
+        if not memory.place(topic):
+            memory.advance(topic, dict(end if start == "now" else self._offsets(topic, start)))
+            if start == "now" and not wanted.ids:
+                memory.advance(Topic.NIL_CLUSTERS, dict(self.log.end(Topic.NIL_CLUSTERS)))
+            memory.save()
+        return self._changes(topic, judge, Merges(self.log, memory, wanted), memory, follow, with_merges)
+
+    def _offsets(self, topic: Topic, start: Start) -> Offsets:
+        if isinstance(start, datetime):
+            return self.log.offsets_at(topic, int(start.timestamp() * 1000))
+        if isinstance(start, str) and start != "beginning":
+            raise EdlError(f"`start` is 'beginning', 'now', a datetime or offsets, not {start!r}.")
+        return {} if isinstance(start, str) else start
+
+    def _changes(
+        self, topic: Topic, judge: Judge[Change], merges: Merges, memory: Memory, follow: bool, merging: bool
+    ) -> Generator[Change | Merged, None, None]:
+        place = memory.place(topic)
+        try:
+            if merging:
+                yield from merges.catch_up()
+                if follow:
+                    merges.follow()
+            for batch in self.log.read(topic, start=dict(place), follow=follow):
+                if self._closed:
+                    return
+                yield from merges.news()
+                for record in batch:
+                    try:
+                        yield from judge(record, merges.wanted, memory)
+                    except BadInputError as error:
+                        logger.warning("skipped offset %d of %s: %s", record.offset, topic, error)
+                    place[record.partition] = record.next
+                if batch:
+                    memory.advance(topic, place)
+                memory.save()
+        finally:
+            merges.close()
+            memory.advance(topic, place)
+            memory.close()
+
+
+def _judge_document(record: Stored, wanted: Filter, memory: Memory) -> Iterator[Match]:
+    linked = decode(record.value, Linked)
+    note = memory.recall(linked.id)
+    standing, handed_out = decode(note, tuple[Standing, str]) if note else (Standing(), "")
+    if not standing.admit(linked):
+        return
+    held = handed_out not in ("", "withdrawn")
+    subjects = [] if standing.withdrawn else wanted.subjects(linked)
+    if subjects or (wanted.empty and not standing.withdrawn):
+        # A redelivery under a newer KB has a new event_id, and is news only if a link changed.
+        links = [(m.start, m.end, m.entity and m.entity.id) for m in linked.title_mentions + linked.mentions]
+        story = (linked.title, linked.published, linked.embargo, linked.source, linked.url, linked.meta)
+        mark = digest(encode((linked.revision, story, links)), linked.text)
+        if mark != handed_out:
+            yield Match(linked, subjects, replaces=held)
+    else:
+        mark = "withdrawn" if standing.withdrawn else ""
+        if held or (wanted.empty and not handed_out):
+            yield Match(linked, [], replaces=held, retracted=True)
+    memory.note(linked.id, encode((standing, mark)))
+
+
+def _judge_entity(record: Stored, wanted: Filter, memory: Memory) -> Iterator[EntityEvent]:
+    event = decode(record.value, EntityEvent)
+    key = encode((event.id, event.document, event.nil_key)).decode()
+    note = memory.recall(key)
+    revision, handed_out = decode(note, tuple[int, str]) if note else (0, None)
+    if 0 <= event.revision < revision:
+        return
+    if event.action == "add" and wanted.passes(event):
+        mark = digest(encode(msgspec.structs.replace(event, event_id="", confidence=None, salience=None)))
+        if mark != handed_out:
+            yield event
+    elif handed_out or (event.action == "retract" and not note and (wanted.empty or event.id in wanted.ids)):
+        mark = ""
+        yield event if event.action == "retract" else msgspec.structs.replace(event, action="retract")
+    elif note:
+        mark = ""
+    else:
+        return
+    memory.note(key, encode((max(revision, event.revision), mark)))
