@@ -1,0 +1,1 @@
+"""Speed and faults, against a real broker."""

@@ -1,0 +1,213 @@
+"""A deployment's topics on Kafka, through kafka-python."""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
+from kafka.admin import MemberToRemove, OffsetSpec
+
+from stream_edl.errors import EdlError
+from stream_edl.events.topics import Record, Topic
+from stream_edl.runtime.kafka import topics
+from stream_edl.runtime.kafka.connection import BrokerDownError, Connection
+from stream_edl.runtime.log import Offsets, Stored
+from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES, Role
+
+CONNECT_MS = 5000
+POLL_MS = 500
+UNACKED_RECORDS = 2000
+
+logger = logging.getLogger(__name__)
+
+# The client logs each failed attempt. What matters of that is in the errors raised here.
+logging.getLogger("kafka").setLevel(logging.CRITICAL)
+
+
+def stored(record: Any) -> Stored:
+    """A record of kafka-python or aiokafka."""
+    key = None if record.key is None else record.key.decode(errors="backslashreplace")
+    return Stored(record.partition, record.offset, record.timestamp, key, record.value)
+
+
+class KafkaLog:
+    """The `Log` of one prefix. It connects when first used, and threads may share it.
+
+    Publishing makes the topics if they are missing. Reading does not, and sees committed records only.
+    Each worker's transaction takes up one offset, so offsets have gaps.
+    """
+
+    def __init__(self, connection: Connection, prefix: str = "edl") -> None:
+        self.connection = connection
+        self.prefix = prefix
+        self._lock = threading.RLock()
+        self._admin: Any = None
+        self._producer: Any = None
+
+    def create(self, layout: topics.Layout = topics.Layout()) -> None:  # noqa: B008 (it is frozen)
+        """Make the missing topics, and refuse existing ones that do not fit."""
+        with self.admin() as admin:
+            topics.create_topics(admin, self.prefix, layout)
+            topics.check_topics(admin, self.prefix, layout)
+
+    def publish(self, records: Iterable[Record]) -> None:
+        with self._explained():
+            producer = self._open_producer()
+            unacked: deque[Any] = deque()
+            for topic, key, value in records:
+                encoded = None if key is None else key.encode()
+                unacked.append(producer.send(topic.under(self.prefix), key=encoded, value=value))
+                if len(unacked) > UNACKED_RECORDS:
+                    unacked.popleft().get()
+            for ack in unacked:
+                ack.get()
+
+    def read(
+        self, topic: Topic, *, start: Offsets | None = None, follow: bool = False
+    ) -> Iterator[list[Stored]]:
+        name = topic.under(self.prefix)
+        if not (partitions := self._partitions(name)):
+            logger.warning("%s has no topic %s yet", self.connection.broker, name)
+        while follow and not partitions:
+            yield []
+            time.sleep(POLL_MS / 1000)
+            partitions = self._partitions(name)
+        if partitions:
+            yield from self._read(partitions, start or {}, follow)
+
+    def end(self, topic: Topic) -> Offsets:
+        return self._offsets(topic, OffsetSpec.LATEST)
+
+    def offsets_at(self, topic: Topic, timestamp: int) -> Offsets:
+        end = self.end(topic)
+        found = self._offsets(topic, max(0, timestamp))
+        return {partition: offset if offset >= 0 else end[partition] for partition, offset in found.items()}
+
+    def recent(self, topic: Topic, count: int) -> Offsets:
+        first, end = self._offsets(topic, OffsetSpec.EARLIEST), self.end(topic)
+        return {part: max(first.get(part, 0), at - math.ceil(count / len(end))) for part, at in end.items()}
+
+    def lag(self) -> Mapping[str, int]:
+        """`link` stands for `detect` too. `candidates` and `rank` are listed once they have run."""
+        return {
+            role.name: self.lag_of(role)
+            for role in ROLES.values()
+            if role.name in DEFAULT_ROLES or (role.source is not Topic.DOCUMENTS and self._committed(role))
+        }
+
+    def lag_of(self, role: Role) -> int:
+        committed = self._committed(role)
+        first = self._offsets(role.source, OffsetSpec.EARLIEST)
+        return sum(
+            max(0, end - max(first.get(partition, 0), committed.get(partition, 0)))
+            for partition, end in self.end(role.source).items()
+        )
+
+    def dismiss(self, role: Role, worker_id: str) -> None:
+        """Hand a stopped worker's partitions on now, not when its session times out."""
+        with self.admin() as admin:
+            member = MemberToRemove(group_instance_id=worker_id)
+            admin.remove_group_members(topics.group_id(self.prefix, role), [member])
+
+    def close(self) -> None:
+        with self._lock:
+            if self._producer:
+                self._producer.close(timeout=0)
+            if self._admin:
+                self._admin.close()
+            self._admin = self._producer = None
+
+    @contextmanager
+    def admin(self) -> Iterator[Any]:
+        """kafka-python's admin client, with its errors explained."""
+        with self._lock, self._explained():
+            self._admin = self._admin or KafkaAdminClient(**self._settings(), request_timeout_ms=15_000)
+            try:
+                yield self._admin
+            except errors.KafkaError:
+                # It remembers leaders and coordinators, which may be what has changed.
+                self._admin.close()
+                self._admin = None
+                raise
+
+    def _read(self, partitions: list[Any], start: Offsets, follow: bool) -> Iterator[list[Stored]]:
+        with self._explained(), closing(self._open_consumer()) as consumer:
+            consumer.assign(partitions)
+            first, end = consumer.beginning_offsets(partitions), consumer.end_offsets(partitions)
+            for part in partitions:
+                consumer.seek(part, max(first[part], start.get(part.partition, 0)))
+            while follow or any(consumer.position(part) < end[part] for part in partitions):
+                batch = [
+                    stored(record)
+                    for part, records in consumer.poll(POLL_MS if follow else 100).items()
+                    for record in records
+                    if follow or record.offset < end[part]
+                ]
+                if batch or follow:
+                    yield batch
+                else:
+                    self._partitions(partitions[0].topic)  # Fails if the broker has gone; polling never does.
+
+    def _partitions(self, name: str) -> list[Any]:
+        with self.admin() as admin:
+            found = topics.describe(admin, self.prefix).get(name, {"partitions": []})
+        return [TopicPartition(name, number) for number in range(len(found["partitions"]))]
+
+    def _offsets(self, topic: Topic, which: int) -> dict[int, int]:
+        asked = dict.fromkeys(self._partitions(topic.under(self.prefix)), which)
+        with self.admin() as admin:
+            return {part.partition: at.offset for part, at in admin.list_partition_offsets(asked).items()}
+
+    def _committed(self, role: Role) -> dict[int, int]:
+        group = topics.group_id(self.prefix, role)
+        with self.admin() as admin:
+            try:
+                found = admin.list_group_offsets(group)[group]
+            except errors.CoordinatorNotAvailableError:
+                return {}  # A new cluster makes its offsets topic when first asked.
+        return {part.partition: at.offset for part, at in found.items()}
+
+    def _open_producer(self) -> Any:
+        with self._lock:
+            if not self._producer:
+                with self.admin() as admin:
+                    topics.create_topics(admin, self.prefix, topics.Layout())
+                self._producer = KafkaProducer(
+                    **self._settings(),
+                    max_request_size=topics.MAX_MESSAGE_BYTES,
+                    batch_size=1 << 18,
+                    allow_auto_create_topics=False,
+                    metrics_enabled=False,
+                )
+            return self._producer
+
+    def _open_consumer(self) -> Any:
+        return KafkaConsumer(
+            **self._settings(),
+            isolation_level="read_committed",
+            auto_offset_reset="earliest",
+            enable_auto_commit=False,
+            allow_auto_create_topics=False,
+            fetch_max_wait_ms=100,
+            max_poll_records=2000,
+            metrics_enabled=False,
+        )
+
+    def _settings(self) -> dict[str, Any]:
+        patience = {"bootstrap_timeout_ms": CONNECT_MS, "reconnect_backoff_max_ms": 1000}
+        return self.connection.client_settings() | patience | {"client_id": "stream-edl"}
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except errors.KafkaError as error:
+            broker = self.connection.broker
+            if error.retriable or isinstance(error, errors.KafkaTimeoutError):
+                raise BrokerDownError(f"no answer from Kafka at {broker}: {error}") from error
+            raise EdlError(f"Kafka at {broker} refused: {error}") from error
