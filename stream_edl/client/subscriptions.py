@@ -22,7 +22,7 @@ from stream_edl.runtime.log import Log, Offsets, Stored
 Start = Literal["beginning", "now"] | datetime | Offsets
 Change = TypeVar("Change")
 Judge = Callable[[Stored, Filter, Memory], Iterator[Change]]
-"""Yields what a record means to the subscriber, and only then notes it: a crash repeats, and loses nothing."""
+"""Yields what a record means to the subscriber, and only then notes it, so a crash loses nothing."""
 
 logger = logging.getLogger(__name__)
 
