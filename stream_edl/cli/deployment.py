@@ -3,15 +3,18 @@
 import functools
 import os
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import click
 
 from stream_edl.cli.options import option, together
 from stream_edl.errors import EdlError
+from stream_edl.events.topics import digest
 
 if TYPE_CHECKING:
     from stream_edl.runtime.kafka.connection import Connection
@@ -38,6 +41,43 @@ class Deployment:
         from stream_edl.runtime.local.log import FileLog
 
         return FileLog(self.data_dir, prefix)
+
+    def describe(self, prefix: str | None = None) -> str:
+        """Where the topics are, for a person."""
+        names = f"{prefix or self.prefix}.*"
+        return f"{names} on {self.connection.broker}" if self.connection else f"{self.data_dir / names}.jsonl"
+
+    def state_dir(self, purpose: str, prefix: str | None = None) -> Path:
+        """A folder for notes on these topics. What was sent to one cluster is still news to another."""
+        cluster = f"-{digest(*sorted(self.connection.servers))}" if self.connection else ""
+        return self.data_dir / f"{prefix or self.prefix}.state" / f"{purpose}{cluster}"
+
+    def require_topics(self) -> None:
+        """For commands that read: a mistyped folder or prefix must not look like a quiet stream."""
+        if not self.connection and not any(self.data_dir.glob(f"{self.prefix}.*")):
+            raise EdlError(
+                f"There is nothing at {self.describe()}. Start `stream-edl run`, "
+                "or give the --data-dir, --prefix or --broker that it has."
+            )
+
+
+class Time(click.ParamType[int]):
+    """A time on the command line, as milliseconds since 1970."""
+
+    name = "time"
+    units: ClassVar = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if ago := re.fullmatch(r"(\d{1,9})([smhd])", str(value)):
+            return int((time.time() - int(ago[1]) * self.units[ago[2]]) * 1000)
+        try:
+            moment = datetime.fromisoformat(str(value))
+        except ValueError:
+            self.fail(f"{value!r} is not like 2026-03-01, 2026-03-01T14:30+01:00, 15m, 2h or 7d", param, ctx)
+        return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+
+
+TIME = Time()
 
 
 def checked_prefix(prefix: str) -> str:

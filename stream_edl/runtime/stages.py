@@ -1,7 +1,8 @@
 """The roles, as data that both runners read. Each turns one record of its topic into new records."""
 
 import logging
-from collections.abc import Callable, MutableMapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -25,10 +26,14 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Tools:
-    """What the roles without a table work with. `fields` says what the producer calls things."""
+    """What the roles without a table work with. `fields` says what the producer calls things.
+
+    What the role `link` publishes on its way is already linked, so other roles skip it unless `replaying`.
+    """
 
     linker: "Linker"
     fields: Fields = STANDARD_FIELDS
+    replaying: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,26 @@ def apply_update(record: Stored, linker: "Linker") -> list[Record]:
     return []
 
 
+def warm_up(linker: "Linker") -> None:
+    """Load the compiled code now, so that no real record is slow, or blamed for a kill in the meantime."""
+    sample = Stored(0, 0, 0, None, b'{"title": "Oslo", "text": "Airbus hired Ilse Vantorre in Oslo."}')
+    pass_on(_link(sample, Tools(linker)), ["index", "cluster"], Tools(linker), defaultdict(dict))
+
+
+def pass_on(
+    records: list[Record], roles: Iterable[str], tools: Tools, tables: Mapping[str, Table]
+) -> list[Record]:
+    """The records, and all that these roles make of them, with no topic in between."""
+    records = list(records)
+    for role in map(ROLES.__getitem__, roles):
+        for stored in [Stored(0, 0, 0, key, value) for topic, key, value in records if topic is role.source]:
+            if isinstance(role, TableRole):
+                records += role.process(stored, tables[role.name])
+            else:
+                records += role.process(stored, tools)
+    return records
+
+
 def _link(record: Stored, tools: Tools) -> list[Record]:
     detected, candidates, linked = tools.linker.stages(_document(record, tools))
     detected.fused = candidates.fused = True
@@ -107,7 +132,7 @@ def _detect(record: Stored, tools: Tools) -> list[Record]:
 
 def _candidates(record: Stored, tools: Tools) -> list[Record]:
     detected = decode(record.value, Detected)
-    if detected.fused:
+    if detected.fused and not tools.replaying:
         return []
     candidates = tools.linker.find_candidates(detected)
     candidates.origin = detected.origin
@@ -116,7 +141,7 @@ def _candidates(record: Stored, tools: Tools) -> list[Record]:
 
 def _rank(record: Stored, tools: Tools) -> list[Record]:
     candidates = decode(record.value, Candidates)
-    if candidates.fused:
+    if candidates.fused and not tools.replaying:
         return []
     linked = tools.linker.rank(candidates)
     linked.origin = candidates.origin

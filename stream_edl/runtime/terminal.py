@@ -6,5 +6,13 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def harmless(text: str) -> str:
-    """Spell out the characters that could move the cursor, run a command or reorder the line."""
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    """Spell out the characters that could move the cursor, run a command or reorder the line.
+
+    They are spelled as in JSON, so JSON stays valid.
+    """
+    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """As `harmless`, and it cannot pass for a line of ours either."""
+    return harmless(" ".join(text.split()))

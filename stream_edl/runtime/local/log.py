@@ -28,7 +28,8 @@ class FileLog:
         self.folder = folder
         self.prefix = prefix
         self.files = {topic: TopicFile(folder / f"{topic.under(prefix)}.jsonl") for topic in Topic}
-        self._progress = folder / f"{prefix}.state" / "progress.json"
+        self.state_dir = folder / f"{prefix}.state"
+        self._progress = self.state_dir / "progress.json"
         self._backlogs: dict[Topic, tuple[int, int, int]] = {}
 
     def publish(self, records: Iterable[Record]) -> None:
@@ -47,8 +48,8 @@ class FileLog:
     def read(
         self, topic: Topic, *, start: Offsets | None = None, follow: bool = False
     ) -> Iterator[list[Stored]]:
-        file, offset = self.files[topic], (start or {}).get(0, 0)
-        end = file.end()
+        file = self.files[topic]
+        offset, end = file.record_from((start or {}).get(0, 0)), file.end()
         while follow or offset < end:
             deadline = time.monotonic() + IDLE_SECONDS
             batch, offset = file.read(offset)

@@ -10,9 +10,9 @@ from rocksdict import BlockBasedOptions, Cache, Options, Rdict, WriteBatch
 
 from stream_edl.errors import EdlError
 from stream_edl.events.topics import Topic
+from stream_edl.runtime.outages import DISK_FULL
 
 FORMAT = b"1"
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CACHE_BYTES = 32 << 20
 
 

@@ -73,15 +73,16 @@ class TopicFile:
         with self._reading() as file:
             end = _end_of_lines(file)
 
-            def line_from(offset: int) -> int:
-                file.seek(max(offset - 1, 0))
-                return offset and offset - 1 + len(file.readline())
-
             def reached(offset: int) -> bool:
-                start = line_from(offset)
+                start = _line_from(file, offset)
                 return start >= end or from_line(file.readline(), start).timestamp >= timestamp
 
-            return line_from(bisect_left(range(end), True, key=reached))
+            return _line_from(file, bisect_left(range(end), True, key=reached))
+
+    def record_from(self, offset: int) -> int:
+        """The first record at or after an offset, which a person may have chosen."""
+        with self._reading() as file:
+            return _line_from(file, min(offset, _end_of_lines(file)))
 
     def recent(self, count: int) -> int:
         """Where the last `count` records begin."""
@@ -105,6 +106,12 @@ class TopicFile:
         with self.path.open("rb", buffering=1 << 16) as file:
             fcntl.flock(file, fcntl.LOCK_SH)
             yield file
+
+
+def _line_from(file: BinaryIO, offset: int) -> int:
+    """Move to the first line that starts at or after an offset."""
+    file.seek(max(offset - 1, 0))
+    return offset and offset - 1 + len(file.readline())
 
 
 def _end_of_lines(file: BinaryIO, leaving: int = 0) -> int:

@@ -1,0 +1,127 @@
+"""`stream-edl replay`: run past documents again, into a new prefix."""
+
+import re
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import closing
+from typing import Any
+
+import click
+
+from stream_edl.cli.deployment import TIME, Deployment, checked_prefix, deployment_options
+from stream_edl.cli.display_problems import counted
+from stream_edl.cli.options import linker_options, option
+from stream_edl.cli.sources import source_options
+from stream_edl.errors import EdlError
+from stream_edl.events.topics import Topic
+from stream_edl.ingest.options import SourceOptions
+from stream_edl.runtime.local.daemon import sole_daemon
+from stream_edl.runtime.local.log import FileLog
+from stream_edl.runtime.replay import ranges
+from stream_edl.runtime.replay.overlays import Updates
+from stream_edl.runtime.replay.replay import LINKING_FROM, Progress, Request, replay
+from stream_edl.runtime.stages import Tools
+
+LOG_SECONDS = 10
+
+
+def _bound(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> ranges.Bound:
+    bound = {}
+    for each in given:
+        if not (match := re.fullmatch(r"(?:(\d{1,9}):)?(\d{1,18})", each)):
+            raise click.BadParameter(f"{each!r} is not OFFSET or PARTITION:OFFSET")
+        bound[int(match[1]) if match[1] else None] = int(match[2])
+    return bound
+
+
+_OFFSET: dict[str, Any] = {"multiple": True, "metavar": "[PARTITION:]N", "callback": _bound}
+
+
+@click.command("replay")
+@option("--to", required=True, metavar="PREFIX", help="The new prefix, for the results.")
+@option(
+    "--from",
+    "start_at",
+    type=click.Choice([topic.value for topic in LINKING_FROM]),
+    default="documents",
+    help="The topic to read. `mentions` keeps the names found, and `candidates` only ranks again.",
+)
+@option("--since", metavar="TIME", help="Only records from this time on: 2026-03-01, 2h, 7d.")
+@option("--until", metavar="TIME", help="Only records before this time.")
+@option("--from-offset", **_OFFSET, help="Only records from this offset on.")
+@option("--to-offset", **_OFFSET, help="Only records before this offset.")
+@option(
+    "--updates",
+    type=click.Choice(["original", "all", "none"]),
+    default="original",
+    help="The kb-updates that a document sees. `original`: those that it saw when it was first linked.",
+)
+@deployment_options
+@linker_options
+@source_options
+def command(
+    to: str,
+    start_at: str,
+    since: str | None,
+    until: str | None,
+    from_offset: ranges.Bound,
+    to_offset: ranges.Bound,
+    updates: Updates,
+    deployment: Deployment,
+    reading: SourceOptions,
+    **linking: Any,
+) -> None:
+    """Run past documents again, under any KB, model or preset. The live topics are only read.
+
+    The order is fixed, so clusters come out the same each time. The same command resumes a replay.
+    """
+    if checked_prefix(to) == deployment.prefix:
+        raise EdlError(f"--to must be a new prefix, and {to} is the one that is read.")
+    deployment.require_topics()
+    topic = Topic(start_at)
+    first, last = (None if moment is None else TIME.convert(moment, None, None) for moment in (since, until))
+    bounds = {
+        "since": since,
+        "until": until,
+        "from": from_offset,
+        "to": to_offset,
+        "fields": reading.fields.names,
+    }
+    words = " ".join([deployment.prefix, *(f"{name}={value}" for name, value in bounds.items() if value)])
+    from stream_edl.linking.linker import Linker
+
+    tools = Tools(Linker(**linking), reading.fields, replaying=True)
+    request = Request(words, topic, updates, tools.linker.versions)
+    with (
+        closing(deployment.open_log()) as source,
+        closing(deployment.open_log(to)) as target,
+        sole_daemon(FileLog(deployment.data_dir, to)),
+    ):
+        stretch = ranges.resolve(source, topic, first, last, from_offset, to_offset)
+        done = _shown(replay(source, target, tools, request, stretch, deployment.state_dir("replay", to)))
+    records = counted(done.records, "record")
+    click.echo(f"Replayed {records} into {deployment.describe(to)}, {done.rejected:,} rejected.", err=True)
+    if done.guessed:
+        click.echo(
+            f"{counted(done.guessed, 'record')} had no `linked` event, and saw the updates sent before each.",
+            err=True,
+        )
+
+
+def _shown(steps: Iterable[Progress]) -> Progress:
+    """A bar at a terminal, and otherwise a line now and then."""
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    said = time.monotonic()
+    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("Replaying", total=1)
+        for number, step in enumerate(steps):
+            bar.update(task, completed=step.share, description=counted(step.records, "record"))
+            if number == 0 and step.records:
+                click.echo(f"Resuming at {step.share:.0%}.", err=True)
+            elif bar.disable and time.monotonic() - said > LOG_SECONDS:
+                said = time.monotonic()
+                click.echo(f"{step.share:.0%}: {counted(step.records, 'record')}.", err=True)
+    return step

@@ -1,0 +1,186 @@
+"""`stream-edl run`: the daemon."""
+
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event, Thread
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stream_edl.cli.deployment import FILE, Deployment, deployment_options, secret
+from stream_edl.cli.options import linker_options, option
+from stream_edl.cli.run_report import LiveReport, Report
+from stream_edl.cli.sources import source_options
+from stream_edl.ingest.options import SourceOptions
+from stream_edl.runtime import logs
+from stream_edl.runtime.health import Monitor, expect_workers
+from stream_edl.runtime.intake import Intake
+from stream_edl.runtime.local.daemon import Daemon, sole_daemon
+from stream_edl.runtime.local.log import FileLog
+from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES, LinkingRole, Tools, warm_up
+
+if TYPE_CHECKING:
+    from stream_edl.linking.linker import Linker
+
+logger = logging.getLogger("stream_edl.run")
+
+
+def _roles(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    names = {name.strip() for each in given for name in each.split(",")} or set(DEFAULT_ROLES)
+    if wrong := names - ROLES.keys():
+        raise click.BadParameter(f"{min(wrong)!r} is not one of {', '.join(ROLES)}")
+    if {"link", "detect"} <= names:
+        raise click.BadParameter("link does the work of detect, candidates and rank: choose it or them")
+    return [name for name in ROLES if name in names]
+
+
+@click.command("run")
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@option(
+    "--role",
+    "roles",
+    multiple=True,
+    metavar="|".join(ROLES),
+    callback=_roles,
+    help=f"Run only this stage. Repeatable. By default: {', '.join(DEFAULT_ROLES)}.",
+)
+@option("--workers", type=click.IntRange(min=1), default=1, help="With --broker: processes on this machine.")
+@option("--partitions", type=click.IntRange(min=1), help="With --broker: how many a new topic gets.")
+@option("--keep-days", type=click.IntRange(min=1), help="With --broker: how long new topics keep results.")
+@option("--until-done", is_flag=True, help="Read the sources once, and exit when the input is drained.")
+@option(
+    "--port", type=click.IntRange(0, 65535), help="The console's: 8765 or the next free one. 0 turns it off."
+)
+@option(
+    "--host", default="127.0.0.1", help="The console's address. Off loopback, every page needs the token."
+)
+@option("--token-file", type=FILE, help="The console's token, or set STREAM_EDL_TOKEN.")
+@option(
+    "--show/--no-show", default=None, help="Print documents as they are linked. By default, at a terminal."
+)
+@option("--log-format", type=click.Choice(["text", "json"]), default="text")
+@option("--log-level", type=click.Choice(["debug", "info", "warning", "error"]), default="info")
+@deployment_options
+@linker_options
+@source_options
+def command(
+    sources: tuple[str, ...],
+    roles: list[str],
+    workers: int,
+    partitions: int | None,
+    keep_days: int | None,
+    until_done: bool,
+    port: int | None,
+    host: str,
+    token_file: Path | None,
+    show: bool | None,
+    log_format: str,
+    log_level: str,
+    deployment: Deployment,
+    reading: SourceOptions,
+    **linking: Any,
+) -> None:
+    """Run the daemon: locally, or on Kafka with --broker.
+
+    A SOURCE is a file, a folder to watch, a feed's URL, an OPML list of feeds, or - for standard input.
+    Documents can also come from `stream-edl send`, or from any Kafka producer.
+    """
+    if not deployment.connection and (workers > 1 or partitions or keep_days):
+        raise click.UsageError("--workers, --partitions and --keep-days need --broker.")
+    logs.configure(log_format, log_level)
+    with ExitStack() as stack:
+        log = stack.enter_context(closing(deployment.open_log()))
+        stop = stack.enter_context(_stop_on_signal())
+        if isinstance(log, FileLog):
+            stack.enter_context(sole_daemon(log))
+        # Not under the data folder, which several runs may share, and which may be full.
+        status_dir = Path(stack.enter_context(TemporaryDirectory(prefix="stream-edl-")))
+        expect_workers(status_dir)
+
+        facts = {"Topics": deployment.describe()}
+        if port != 0:
+            from stream_edl.web.console import start_console
+
+            token = secret(token_file, "STREAM_EDL_TOKEN")
+            where: dict[str, Any] = {"status_dir": status_dir, "data_dir": deployment.data_dir}
+            console = start_console(
+                log, partial(_linker, linking), **where, host=host, port=port, token=token
+            )
+            facts = {"Console": stack.enter_context(closing(console)).url} | facts
+
+        intake = Intake(log, sources, reading, deployment.state_dir("sources"), stop, until_done)
+        ended = intake.ended if until_done else None
+        if show is None:
+            show = sys.stdout.isatty() and log_format == "text"
+        report = LiveReport(status_dir, facts, log) if show else Report(status_dir, facts)
+        tools = _tools(roles, linking, reading) if isinstance(log, FileLog) else None
+        report.begin()
+        intake.start()
+        try:
+            if isinstance(log, FileLog):
+                intake.ready.set()
+                with closing(Monitor(status_dir)) as monitor:
+                    Daemon(log, [ROLES[name] for name in roles], tools, monitor).run(stop, ended)
+            else:
+                from stream_edl.runtime.kafka.job import Job
+                from stream_edl.runtime.kafka.supervisor import supervise
+                from stream_edl.runtime.kafka.topics import Layout
+
+                assert deployment.connection
+                place = (deployment.connection, deployment.prefix, deployment.data_dir, status_dir)
+                job = Job(
+                    *place, linker=linking, fields=reading.fields, log_format=log_format, log_level=log_level
+                )
+                layout = Layout(partitions=partitions, keep_days=keep_days)
+                supervise(
+                    job, roles, workers, stop=stop, sources_done=ended, layout=layout, ready=intake.ready
+                )
+        finally:
+            stop.set()
+            intake.ready.set()
+            intake.join(timeout=2)
+        if intake.failure:
+            raise intake.failure
+        report.finish(intake.refused)
+
+
+def _linker(options: dict[str, Any]) -> "Linker":
+    from stream_edl.linking.linker import Linker
+
+    return Linker(**options)
+
+
+def _tools(roles: list[str], linking: dict[str, Any], reading: SourceOptions) -> Tools | None:
+    if not any(isinstance(ROLES[name], LinkingRole) for name in roles):
+        return None
+    linker = _linker(linking)
+    warm_up(linker)
+    return Tools(linker, reading.fields)
+
+
+@contextmanager
+def _stop_on_signal() -> Iterator[Event]:
+    """The first signal drains the daemon. A second ends it at once, which loses nothing either."""
+    stop = Event()
+
+    def drain() -> None:
+        logger.info("Stopping, once the documents in hand are finished.")
+        stop.set()
+
+    def on_signal(*_: object) -> None:
+        for number in handlers:
+            signal.signal(number, signal.SIG_DFL)
+        Thread(target=drain).start()  # The code that was interrupted may hold the event's lock.
+
+    handlers = {number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,111 @@
+"""From what the readers give to the `documents` and `rejected` topics."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from queue import Queue
+from threading import Event, Thread
+from typing import TypeVar
+
+from stream_edl.events.codec import encode
+from stream_edl.events.rejected import rejection
+from stream_edl.events.topics import Record, Topic
+from stream_edl.ingest.documents import Item, Refused
+from stream_edl.ingest.options import SourceOptions
+from stream_edl.runtime.log import Log
+from stream_edl.runtime.outages import RETRY_SECONDS, may_pass
+
+Element = TypeVar("Element")
+
+BATCH = 500
+LOGGED_REFUSALS = 10
+
+logger = logging.getLogger(__name__)
+
+
+class Intake(Thread):
+    """Follows `run`'s sources and publishes what they give. It begins once `ready` is set.
+
+    If it fails, it stops the daemon.
+    """
+
+    def __init__(
+        self,
+        log: Log,
+        sources: Sequence[str],
+        reading: SourceOptions,
+        state_dir: Path,
+        stop: Event,
+        once: bool,
+    ) -> None:
+        super().__init__(name="intake", daemon=True)  # It may be blocked on standard input for ever.
+        self._log, self._sources, self._reading, self._state_dir = log, sources, reading, state_dir
+        self._stopping, self._once = stop, once
+        self.ready, self.ended = Event(), Event()
+        self.refused = 0
+        self.failure: Exception | None = None
+
+    def run(self) -> None:
+        self.ready.wait()
+        try:
+            if self._sources and not self._stopping.is_set():
+                self._follow()
+        except Exception as error:
+            if not (self._stopping.is_set() and may_pass(error)):
+                self.failure = error
+            self._stopping.set()
+        self.ended.set()
+
+    def _follow(self) -> None:
+        from stream_edl.ingest.follow import follow_sources
+
+        follow_sources(
+            self._sources, self._reading, self._publish, self._state_dir, stop=self._stopping, once=self._once
+        )
+
+    def _publish(self, items: list[Item]) -> None:
+        records = [to_record(item) for item in items]
+        waiting = False
+        while True:
+            try:
+                self._log.publish(records)
+                break
+            except Exception as error:
+                if may_pass(error) and not waiting:
+                    logger.warning("Cannot publish documents yet: %s", error)
+                waiting = True
+                if not may_pass(error) or self._stopping.wait(RETRY_SECONDS):
+                    raise
+        refused = [item for item in items if isinstance(item, Refused)]
+        self.refused += len(refused)
+        for item in refused[:LOGGED_REFUSALS]:
+            logger.warning("Rejected %s: %s", item.place, item.cause, extra={"place": item.place})
+
+
+def to_record(item: Item) -> Record:
+    if isinstance(item, Refused):
+        return rejection(item.cause, item.original, item.place)
+    return Record(Topic.DOCUMENTS, item.id, encode(item))
+
+
+def as_ready(elements: Iterable[Element]) -> Iterator[list[Element]]:
+    """Batches of whatever is ready: large ones from a file, and no waiting for more on a slow pipe."""
+    queue: Queue[tuple[Element] | Exception | None] = Queue(BATCH)
+
+    def fill() -> None:
+        try:
+            for element in elements:
+                queue.put((element,))
+            queue.put(None)
+        except Exception as error:
+            queue.put(error)
+
+    Thread(target=fill, name="reader", daemon=True).start()
+    while True:
+        ready = [queue.get(), *(queue.get() for _ in range(queue.qsize()))]
+        if batch := [entry[0] for entry in ready if isinstance(entry, tuple)]:
+            yield batch
+        if isinstance(ready[-1], Exception):
+            raise ready[-1]
+        if ready[-1] is None:
+            return
