@@ -61,7 +61,7 @@ class Deployment:
             )
 
 
-class Time(click.ParamType[int]):
+class Time(click.ParamType):
     """A time on the command line, as milliseconds since 1970."""
 
     name = "time"
