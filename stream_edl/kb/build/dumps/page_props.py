@@ -1,0 +1,33 @@
+"""`page_props.sql`: the Wikidata item of each page, and which pages disambiguate."""
+
+import re
+from collections.abc import Iterable
+
+from stream_edl.kb.build.dumps.splitting import Batch
+from stream_edl.kb.build.records import Records, Stage
+
+TABLE = re.compile(rb"(?:CREATE TABLE|INSERT INTO) `(\w+)`")
+# A quote inside another property's value is escaped, so it cannot pass for one of these.
+ROW = re.compile(rb"\((\d+),'(?:wikibase_item','[Qq](\d+)'|disambiguation')")
+
+
+def recognises(start: bytes) -> bool:
+    table = TABLE.search(start)
+    if table and table[1] != b"page_props":
+        raise ValueError(f"it holds the table `{table[1].decode()}`, and the only one needed is `page_props`")
+    return table is not None
+
+
+def read(batches: Iterable[Batch], stage: Stage) -> None:
+    rows, last_line = [], b""
+    for data, last in batches:
+        rows += ROW.findall(data)
+        last_line = data.rstrip().rpartition(b"\n")[2] or last_line
+        if last and last_line and not (last_line.endswith(b";") or last_line.startswith(b"--")):
+            raise ValueError("it is cut off inside a statement")
+    columns = {
+        "page_id": [int(page) for page, _ in rows],
+        "qid": [f"Q{int(number)}" if number else None for _, number in rows],
+        "disambiguation": [not number for _, number in rows],
+    }
+    stage.write(Records.PAGE_PROPS, columns)

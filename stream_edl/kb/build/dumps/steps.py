@@ -1,0 +1,73 @@
+"""Telling the kinds of dump apart by their content, and turning one into steps of a build."""
+
+import codecs
+import gzip
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from stream_edl.errors import EdlError
+from stream_edl.kb.build.dumps import page_props, pages, wikidata
+from stream_edl.kb.build.dumps.splitting import Batch, Range, Unpacked, head, parts
+from stream_edl.kb.build.records import Stage, Step
+
+Reader = Callable[[Iterable[Batch], Stage], None]
+
+MULTISTREAM_INDEX = re.compile(rb"\d+:\d+:.+\n")
+
+
+class Format(NamedTuple):
+    """`recognises` is given the start of a file. Each record begins with `opener`."""
+
+    recognises: Callable[[bytes], bool]
+    opener: bytes
+    read: Reader
+
+
+FORMATS = (
+    Format(pages.recognises, pages.OPENER, pages.read),
+    Format(wikidata.recognises, b"\n", wikidata.read),
+    Format(page_props.recognises, b"\n", page_props.read),
+)
+
+
+def dump_steps(path: Path) -> Iterator[Step]:
+    """The steps that read a dump, plain or compressed. A multistream index has none: it is not needed."""
+    with _naming(path):
+        if not path.is_file():
+            raise ValueError("a dump must be a file, and not a folder or a pipe")
+        start = head(path).removeprefix(codecs.BOM_UTF8).lstrip()
+        if not start:
+            raise ValueError("it is empty")
+        if MULTISTREAM_INDEX.match(start):
+            return
+        known = next((known for known in FORMATS if known.recognises(start)), None)
+        if known is None:
+            raise ValueError(
+                "it is not pages-articles XML, page_props SQL or a Wikidata JSON dump, in UTF-8 and plain or "
+                "packed by bzip2 or gzip. A list of your own entities must end in .csv, .tsv or .jsonl"
+            )
+        for number, part in enumerate(parts(path, known.opener)):
+            yield Step(f"part-{number:06}", part.end - part.start, partial(_run, path, known.read, part))
+
+
+def _run(path: Path, read: Reader, part: Range | Unpacked, stage: Stage) -> None:
+    with _naming(path):
+        read(part.batches(), stage)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The readers raise ValueError with the cause. This adds which file it was."""
+    try:
+        yield
+    except EOFError as error:
+        raise EdlError(f"Cannot build from {path}: it is cut off inside a compressed stream.") from error
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise EdlError(f"Cannot build from {path}: its compressed data is damaged ({error}).") from error
+    except ValueError as error:
+        raise EdlError(f"Cannot build from {path}: {error}.") from error
