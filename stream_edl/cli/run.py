@@ -94,6 +94,8 @@ def command(
     if not deployment.connection and (workers > 1 or partitions or keep_days):
         raise click.UsageError("--workers, --partitions and --keep-days need --broker.")
     logs.configure(log_format, log_level)
+    at_terminal = sys.stdout.isatty() and log_format == "text"
+    show = at_terminal if show is None else show
     with ExitStack() as stack:
         log = stack.enter_context(closing(deployment.open_log()))
         stop = stack.enter_context(_stop_on_signal())
@@ -112,12 +114,12 @@ def command(
             console = start_console(
                 log, partial(_linker, linking), **where, host=host, port=port, token=token
             )
-            facts = {"Console": stack.enter_context(closing(console)).url} | facts
+            stack.enter_context(closing(console))
+            # The signed address holds the token, which is for a person's eyes and never for a log.
+            facts = {"Console": console.signed_url if show and at_terminal else console.url} | facts
 
         intake = Intake(log, sources, reading, deployment.state_dir("sources"), stop, until_done)
         ended = intake.ended if until_done else None
-        if show is None:
-            show = sys.stdout.isatty() and log_format == "text"
         report = LiveReport(status_dir, facts, log) if show else Report(status_dir, facts)
         tools = _tools(roles, linking, reading) if isinstance(log, FileLog) else None
         report.begin()
@@ -159,6 +161,7 @@ def _linker(options: dict[str, Any]) -> "Linker":
 def _tools(roles: list[str], linking: dict[str, Any], reading: SourceOptions) -> Tools | None:
     if not any(isinstance(ROLES[name], LinkingRole) for name in roles):
         return None
+    logger.info("Loading the linker. The first run on a machine also compiles it, which can take a minute.")
     linker = _linker(linking)
     warm_up(linker)
     return Tools(linker, reading.fields)

@@ -20,7 +20,7 @@ class EntityEvent(Struct, kw_only=True, gc=False):
 
     `id` is the entity's id if it is `known`, else a `nil_id`. The latest event for one
     (`id`, `document`, `nil_key`) holds, so a repeat changes nothing. A retraction has no details.
-    `headline` is the start of the document's title. `copy_of` marks a syndicated near-copy.
+    `headline` is the start of the document's title. `near_copy` marks a syndicated copy, for clusters.
     """
 
     schema_version: int = SCHEMA_VERSION
@@ -42,7 +42,7 @@ class EntityEvent(Struct, kw_only=True, gc=False):
     embargo: str | None = None
     source: str | None = None
     url: str | None = None
-    copy_of: str | None = None
+    near_copy: bool = False
 
 
 def additions(linked: Linked, *, known: bool) -> list[EntityEvent]:
