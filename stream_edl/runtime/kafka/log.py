@@ -108,6 +108,12 @@ class KafkaLog:
             for partition, end in self.end(role.source).items()
         )
 
+    def changelog_id(self, role: Role) -> str:
+        """It changes when the topic is made anew, as on another cluster. A role with no table has none."""
+        with self.admin() as admin:
+            found = topics.describe(admin, self.prefix).get(topics.changelog(self.prefix, role), {})
+        return str(found.get("topic_id", ""))
+
     def dismiss(self, role: Role, worker_id: str) -> None:
         """Hand a stopped worker's partitions on now, not when its session times out."""
         with self.admin() as admin:

@@ -1,0 +1,125 @@
+"""The one way by which any role's input becomes output, and the order in which that is made durable."""
+
+import asyncio
+import logging
+import time
+
+from aiokafka import TopicPartition
+
+from stream_edl.errors import EdlError
+from stream_edl.events.topics import Record
+from stream_edl.runtime.health import Monitor
+from stream_edl.runtime.kafka.producer import Producer, Writes
+from stream_edl.runtime.kafka.progress import TRIES_IN_ALL, Batch, Progress
+from stream_edl.runtime.kafka.tables import Draft, Tables
+from stream_edl.runtime.log import Stored
+from stream_edl.runtime.stages import LinkingRole, Role, TableRole, Tools, reject
+
+logger = logging.getLogger(__name__)
+
+
+class Delivery:
+    """A linking role has `tools`, and a table role `tables`. Whoever writes to Kafka holds `turn`."""
+
+    def __init__(
+        self, role: Role, producer: Producer, monitor: Monitor, tools: Tools | None, tables: Tables | None
+    ) -> None:
+        self.role = role
+        self.producer = producer
+        self.monitor = monitor
+        self.tools = tools
+        self.tables = tables
+        self.turn = asyncio.Lock()
+
+    async def deliver(self, batch: Batch, progress: Progress) -> None:
+        """Any error must end the process: what was not committed is then done again."""
+        started = time.monotonic()
+        drafts = {partition: self.tables.draft(partition) for partition in batch} if self.tables else {}
+
+        # 1. Commit the earlier batches' offsets, with a note that this one is being tried.
+        crashes = await progress.begin(batch)
+
+        # 2. Do the work, in memory alone.
+        try:
+            output = self._process(batch, drafts, blamed=crashes >= TRIES_IN_ALL)
+        except (OSError, EdlError):
+            progress.acquit(batch)
+            await progress.commit()
+            raise
+        progress.acquit(batch)
+        if crashes:
+            await progress.commit()
+
+        changelog = self._changelog(drafts)
+        if output or changelog:
+            # 3. Write the output and the changelog in one transaction, and await every acknowledgement.
+            offsets = await self.producer.write(self.producer.route(output) | changelog)
+
+            # 4. Prove that the partitions are still ours, by a commit that the group would refuse otherwise.
+            #    So all that was written lies before whatever a later owner writes, however late 5 comes.
+            await progress.commit()
+
+            # 5. Commit the transaction.
+            await self.producer.commit()
+
+            # 6. Only now write to the disk, which is thus never ahead of the changelog.
+            for target, changes in changelog.items():
+                assert self.tables
+                self.tables.save(target.partition, changes, offsets[target])
+
+        # 7. Count the batch as done. The next commit says so.
+        progress.done.update({partition: records[-1].next for partition, records in batch.items()})
+
+        self.monitor.metrics.batch(
+            self.role.name,
+            sum(map(len, batch.values())),
+            output,
+            time.monotonic() - started,
+            oldest=min(records[0].timestamp for records in batch.values()),
+        )
+
+    def _process(self, batch: Batch, drafts: dict[int, Draft], blamed: bool) -> list[Record]:
+        output: list[Record] = []
+        for partition, records in batch.items():
+            if blamed:
+                output += map(self._give_up, records)
+            elif isinstance(self.role, TableRole):
+                output += self._update(self.role, records, drafts[partition])
+            else:
+                output += self._link(self.role, records)
+        return output
+
+    def _link(self, role: LinkingRole, records: list[Stored]) -> list[Record]:
+        assert self.tools
+        output = []
+        for record in records:
+            output += role.process(record, self.tools)
+            self.monitor.beat()
+        return output
+
+    def _update(self, role: TableRole, records: list[Stored], table: Draft) -> list[Record]:
+        # After a crash between 5 and the next commit, a batch comes again. Passing it over loses nothing,
+        # since its output was in the same transaction as this record of it.
+        taken = table.last_batch
+        output = []
+        for record in records:
+            if record.offset not in taken:
+                output += role.process(record, table)
+                self.monitor.beat()
+        if records[-1].offset not in taken:
+            table.last_batch = range(records[0].offset, records[-1].next)
+        return output
+
+    def _give_up(self, record: Stored) -> Record:
+        cause = (
+            f"a {self.role.name} worker crashed or hung each of the {TRIES_IN_ALL} times that it took this up"
+        )
+        logger.error("Rejected partition %d, offset %d: %s", record.partition, record.offset, cause)
+        return reject(self.role.source, record, cause)
+
+    def _changelog(self, drafts: dict[int, Draft]) -> Writes:
+        return {
+            TopicPartition(self.tables.changelog, partition): list(draft.changes.items())
+            for partition, draft in drafts.items()
+            if self.tables and draft.changes
+        }

@@ -1,0 +1,144 @@
+"""One worker process. It stops when its stdin closes, so it cannot outlive its supervisor."""
+
+import asyncio
+import gc
+import logging
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from typing import NoReturn
+
+from aiokafka import errors
+
+from stream_edl.errors import EdlError
+from stream_edl.runtime import logs
+from stream_edl.runtime.health import Monitor, State
+from stream_edl.runtime.kafka.app import RoleApp
+from stream_edl.runtime.kafka.consumer import BatchConsumer
+from stream_edl.runtime.kafka.delivery import Delivery
+from stream_edl.runtime.kafka.job import DRAIN_SECONDS, Job, Seat
+from stream_edl.runtime.kafka.membership import PartitionsLostError
+from stream_edl.runtime.kafka.producer import Producer
+from stream_edl.runtime.kafka.updates import Updates
+from stream_edl.runtime.stages import LinkingRole, Tools, warm_up
+
+WATCH_SECONDS = 0.2
+FORBIDDEN = (
+    errors.GroupAuthorizationFailedError,
+    errors.TopicAuthorizationFailedError,
+    errors.TransactionalIdAuthorizationFailed,
+)
+
+logger = logging.getLogger("stream_edl.runtime.kafka.worker")
+
+
+class Worker:
+    def __init__(self, job: Job, seat: Seat, changelog_id: str) -> None:
+        self.job, self.seat, self.changelog_id = job, seat, changelog_id
+        self.monitor = Monitor(job.status_dir, seat.name)
+        self.consumer: BatchConsumer | None = None
+        self.stopping = False
+        self._state = State.STARTING, ""
+
+    def stop(self, *_: object) -> None:
+        if not self.consumer:
+            os._exit(0)
+        self.stopping = True
+
+    def fail(self, error: Exception) -> NoReturn:
+        """End at once, with nothing committed on the way out."""
+        try:
+            if isinstance(error, (EdlError, *FORBIDDEN)):
+                self.seat.complaint.write_text(str(error), errors="backslashreplace")
+            else:
+                foreseen = isinstance(error, (errors.KafkaError, PartitionsLostError, OSError))
+                logger.error("%s failed: %r", self.seat.name, error, exc_info=None if foreseen else error)
+        finally:
+            os._exit(1)
+
+    async def run(self) -> NoReturn:
+        try:
+            await self._serve()
+        except Exception as error:
+            self.fail(error)
+        self.monitor.close()
+        # All is durable by now. Faust's own shutdown takes seconds, and hangs if the broker is down.
+        os._exit(0)
+
+    async def _serve(self) -> None:
+        tools = self._tools()
+        app = RoleApp(self.job, self.seat, self.changelog_id)
+        delivery = Delivery(
+            self.seat.role, Producer(self.job, self.seat), self.monitor, tools, app.role_tables
+        )
+        await delivery.producer.start()
+        tasks = []
+        if tools:
+            self.monitor.enter(State.RECOVERING, "reading kb-updates")
+            updates = Updates(self.job, delivery)
+            await updates.catch_up()
+            tasks.append(asyncio.create_task(updates.follow()))
+        gc.freeze()  # Faust collects garbage at each rebalance, and so does every batch's churn.
+        self.consumer = consumer = app.connect(delivery, self.fail)
+        tasks.append(asyncio.create_task(app.start()))
+        while not self.stopping:
+            await asyncio.sleep(WATCH_SECONDS)
+            for task in tasks:
+                if task.done():
+                    task.result()
+            if app.crashed:
+                raise RuntimeError("Faust crashed") from app.crash_reason
+            await consumer.membership.check()
+            self._report(consumer)
+        self.monitor.enter(State.STOPPING)
+        await consumer.release()
+
+    def _tools(self) -> Tools | None:
+        if not isinstance(self.seat.role, LinkingRole):
+            return None
+        try:
+            from stream_edl.linking.linker import Linker
+
+            linker = Linker(**self.job.linker)
+            warm_up(linker)
+        except EdlError:
+            raise
+        except Exception as error:
+            logger.exception("%s cannot start", self.seat.name)
+            raise EdlError(f"cannot load the linker: {error!r}") from error
+        return Tools(linker, self.job.fields)
+
+    def _report(self, consumer: BatchConsumer) -> None:
+        # Entering a state counts as progress, which only waiting for the broker may claim from here.
+        state = consumer.state
+        if state != self._state or state[0] is State.WAITING:
+            self._state = state
+            self.monitor.enter(*state)
+        if tables := consumer.delivery.tables:
+            self.monitor.metrics.tables[self.seat.role_name] = tables.size()
+
+
+def main() -> None:
+    job, seat, changelog_id = pickle.load(sys.stdin.buffer)
+    logs.configure(job.log_format, job.log_level)
+    # They log each retry. What ends a worker is logged by `fail`, and an outage by the supervisor.
+    for library in ("aiokafka", "faust", "mode"):
+        logging.getLogger(library).setLevel(logging.WARNING if job.log_level == "debug" else logging.CRITICAL)
+    worker = Worker(job, seat, changelog_id)
+    signal.signal(signal.SIGTERM, worker.stop)
+    threading.Thread(target=_stop_with_stdin, args=(worker,), daemon=True).start()
+    asyncio.run(worker.run())
+
+
+def _stop_with_stdin(worker: Worker) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    worker.stop()
+    time.sleep(DRAIN_SECONDS)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()
