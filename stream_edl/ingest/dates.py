@@ -31,6 +31,12 @@ def iso_date(value: object, order: DateOrder | None = None) -> str | None:
     return None
 
 
+def seconds_since_1970(value: object) -> int:
+    """A time as a number that orders revisions, or 0 if it is not one. With no zone it is UTC."""
+    time = datetime.fromisoformat(iso_date(value, "dmy") or "1970-01-01")
+    return max(0, int(time.replace(tzinfo=time.tzinfo or UTC).timestamp()))
+
+
 def _spelled(text: str, order: DateOrder | None) -> str | None:
     from dateutil.parser import parse
 
@@ -41,7 +47,7 @@ def _spelled(text: str, order: DateOrder | None) -> str | None:
             raise BadInputError(f"the date {text!r} may be day or month first: give --date-order dmy or mdy")
     # The parser fills what is missing from a default, so two defaults show what the text itself says.
     one, other = (
-        parse(text, default, dayfirst=bool(numbers) and order == "dmy", tzinfos=_zone)
+        parse(text, default=default, dayfirst=bool(numbers) and order == "dmy", tzinfos=_zone)
         for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
     )
     if one.date() != other.date():

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,6 +11,7 @@ from stream_edl.errors import BadInputError
 from stream_edl.events.documents import Document, Status
 from stream_edl.events.topics import digest
 from stream_edl.ingest.dates import iso_date
+from stream_edl.ingest.formats.ninjs import from_ninjs, is_ninjs
 from stream_edl.ingest.limits import (
     MAX_ID,
     MAX_META,
@@ -22,6 +23,7 @@ from stream_edl.ingest.limits import (
 )
 from stream_edl.ingest.options import FIELDS, STANDARD_FIELDS, DateOrder, Fields
 from stream_edl.ingest.spans import given_spans
+from stream_edl.ingest.streams import NOT_UTF8
 
 _STATUSES: dict[str, Status] = {
     "usable": "usable",
@@ -29,7 +31,7 @@ _STATUSES: dict[str, Status] = {
 }
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_TOO_DEEP = f"the JSON is nested too deeply: the limit is {MAX_NESTING} levels"
+TOO_DEEP = f"the JSON is nested too deeply: the limit is {MAX_NESTING} levels"
 
 
 class Refused(NamedTuple):
@@ -41,6 +43,14 @@ class Refused(NamedTuple):
 
 
 Item = Document | Refused
+
+
+def attempt(place: str, original: bytes, make: Callable[..., Document], *args: Any) -> Item:
+    """The document that `make(*args)` gives, or its refusal."""
+    try:
+        return make(*args)
+    except BadInputError as error:
+        return Refused(place, str(error), original)
 
 
 def parse_document(raw: bytes, fields: Fields = STANDARD_FIELDS, default_id: str | None = None) -> Document:
@@ -60,9 +70,9 @@ def decode_json(raw: bytes) -> Any:
             value = json.loads(raw, parse_constant=lambda _: None)
             return msgspec.json.decode(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
     except RecursionError as error:
-        raise BadInputError(_TOO_DEEP) from error
+        raise BadInputError(TOO_DEEP) from error
     except UnicodeError as error:
-        raise BadInputError("not UTF-8: for a file, name its encoding with --encoding") from error
+        raise BadInputError(NOT_UTF8) from error
     except (ValueError, msgspec.DecodeError) as error:
         raise BadInputError(f"not JSON: {error}") from error
 
@@ -72,9 +82,11 @@ def make_document(record: Any, fields: Fields = STANDARD_FIELDS, default_id: str
     if not isinstance(record, dict):
         raise BadInputError(f"a document is a JSON object with `text`, and this is {_shown(record)}")
     own, meta = _split(record, fields.names)
+    if "text" not in own and is_ninjs(record):
+        own, meta = _split(from_ninjs(record), {})
     status = _status(own.get("status", "usable"))
     if "text" not in own and status == "usable":
-        raise BadInputError(_no_text(record, fields))
+        raise BadInputError(no_text_field(list(record), fields))
     if "text" not in own and "id" not in own and not default_id:
         raise BadInputError("a withdrawal needs the `id` of the document")
     text = _string("text", own.get("text", ""), MAX_TEXT)
@@ -186,16 +198,17 @@ def _check_meta(meta: dict[str, Any]) -> None:
         if not level:
             break
     else:
-        raise BadInputError(_TOO_DEEP)
+        raise BadInputError(TOO_DEEP)
     if len(msgspec.json.encode(meta)) > MAX_META:
         raise over_limit("`meta`, which holds the other fields,", MAX_META, "bytes")
 
 
-def _no_text(record: dict[str, Any], fields: Fields) -> str:
+def no_text_field(names: list[str], fields: Fields) -> str:
+    """The cause of refusal for a record that has these fields and no text."""
     wanted = fields.names.get("text") or "text"
-    if wanted in record:
+    if wanted in names:
         return f"`{wanted}` is null"
-    found = ", ".join(repr(key[:40]) for key in list(record)[:30]) or "none"
+    found = ", ".join(repr(key[:40]) for key in names[:30]) or "none"
     return f"no `{wanted}` field (found: {found}). Name the one that holds the text with --field text=NAME"
 
 

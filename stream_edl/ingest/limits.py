@@ -26,6 +26,12 @@ MAX_WHOLE = 32_000_000
 MAX_JSON = 256_000_000
 """Bytes, once decompressed, of a JSON array."""
 
+MAX_INFLATION = 250
+"""How many times its own size a gzip stream may give, once it has given `MAX_WHOLE` bytes."""
+
+MAX_ELEMENTS = 100_000
+"""Elements of one HTML page or fragment."""
+
 
 def over_limit(what: str, limit: int, unit: str) -> BadInputError:
     return BadInputError(f"{what} is too long: the limit is {limit:,} {unit}")

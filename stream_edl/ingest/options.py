@@ -25,6 +25,10 @@ class SourceOptions(NamedTuple):
     allow_private: bool = False
     poll_interval: float = 300.0
 
+    def fingerprint(self) -> str:
+        """Changes with the options that change what a source's bytes are read as."""
+        return repr((self.format, sorted(self.fields.names.items()), self.fields.date_order, self.encoding))
+
 
 STANDARD_FIELDS = Fields()
 DEFAULT_OPTIONS = SourceOptions()

@@ -3,22 +3,59 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
-from stream_edl.errors import BadInputError
-from stream_edl.ingest.documents import Item, Refused, make_document, parse_document
+from stream_edl.ingest.documents import Item
+from stream_edl.ingest.folders import file_origin, files_under, is_url
+from stream_edl.ingest.formats.detect import opened
+from stream_edl.ingest.formats.origin import Origin
+from stream_edl.ingest.formats.readers import UNREADABLE, read_format, refusal
 from stream_edl.ingest.options import DEFAULT_OPTIONS, SourceOptions
+from stream_edl.ingest.streams import chunks_of, peek
 
 
 def read_sources(sources: Iterable[str], options: SourceOptions = DEFAULT_OPTIONS) -> Iterator[Item]:
-    """The documents of files and `-` (stdin), as they are read."""
+    """The documents of files, folders, URLs and `-` (stdin), as they are read.
+
+    What cannot be read, be it a record or a whole source, is a `Refused`, and the rest carry on.
+    """
     for source in sources:
-        with sys.stdin.buffer if source == "-" else Path(source).open("rb") as stream:
-            if source.endswith(".txt") or not stream.peek(1).startswith(b"{"):  # type: ignore[union-attr]
-                yield make_document({"text": stream.read().decode("utf-8-sig")})
-                continue
-            for number, line in enumerate(stream, 1):
-                if line.strip():
-                    try:
-                        yield parse_document(line, options.fields)
-                    except BadInputError as error:
-                        yield Refused(f"{source}:{number}", str(error), line)
+        if is_url(source):
+            from stream_edl.ingest.network.reading import Address, read_urls
+
+            yield from read_urls([Address(source)], options)
+        elif source == "-":
+            yield from _read_stream(sys.stdin.buffer, Origin("stdin", "stdin"), options, named=True)
+        else:
+            for path in files_under(Path(source)):
+                yield from _read_file(path, options, named=path == Path(source))
+
+
+def _read_file(path: Path, options: SourceOptions, *, named: bool) -> Iterator[Item]:
+    origin = file_origin(path)
+    try:
+        with path.open("rb") as stream:
+            yield from _read_stream(stream, origin, options, named=named)
+    except OSError as error:
+        yield refusal(origin.name, error)
+
+
+def _read_stream(stream: BinaryIO, origin: Origin, options: SourceOptions, *, named: bool) -> Iterator[Item]:
+    try:
+        first, chunks = peek(chunks_of(stream), bool)
+        if not first and not origin.file_name:
+            return  # An empty pipe is no documents, while an empty file may be an empty one.
+        form, chunks = opened(chunks, origin, options)
+        if form == "opml" and named:
+            from stream_edl.ingest.formats.feeds import read_opml
+            from stream_edl.ingest.network.reading import Address, read_urls
+
+            yield from read_urls([Address(url, listed=True) for url in read_opml(chunks, options)], options)
+        elif form == "feed" and options.fetch_articles:
+            from stream_edl.ingest.network.reading import fetch_articles
+
+            yield from fetch_articles(list(read_format(form, chunks, origin, options)), options)
+        else:
+            yield from read_format(form, chunks, origin, options)
+    except UNREADABLE as error:
+        yield refusal(origin.name, error)

@@ -1,0 +1,50 @@
+"""The files that a source names."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from stream_edl.ingest.formats.origin import Origin
+
+_UNFINISHED = ("~", ".tmp", ".part", ".partial", ".filepart", ".crdownload", ".swp")
+_NOT_NEWS = {"Thumbs.db", "desktop.ini", "__MACOSX"}
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def file_origin(path: Path) -> Origin:
+    def printable(name: str | Path) -> str:
+        return os.fsencode(name).decode(errors="backslashreplace")
+
+    return Origin(printable(path), printable(path.resolve()), printable(path.name))
+
+
+def files_under(path: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
+    """The file itself, or a folder's files at any depth, by name. `skip` holds resolved folders."""
+    if not path.is_dir():
+        yield path
+        return
+    try:
+        with os.scandir(path) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError:
+        yield path  # Reading it gives the refusal, with the cause.
+        return
+    for entry in entries:
+        if entry.name.startswith((".", "~$")) or entry.name.endswith(_UNFINISHED) or entry.name in _NOT_NEWS:
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            if Path(entry).resolve() not in skip:
+                yield from files_under(Path(entry), skip)
+        elif entry.is_file() and not _is_our_output(entry):
+            yield Path(entry)
+
+
+def _is_our_output(entry: os.DirEntry[str]) -> bool:
+    """With `link news > news/out.jsonl`, reading the output would never end."""
+    with suppress(OSError):
+        return any(os.path.samestat(entry.stat(), os.fstat(descriptor)) for descriptor in (1, 2))
+    return False

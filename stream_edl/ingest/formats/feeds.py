@@ -1,0 +1,161 @@
+"""RSS and Atom feeds, and OPML lists of them."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urljoin
+
+import feedparser
+
+from stream_edl.errors import BadInputError
+from stream_edl.events.documents import Document
+from stream_edl.events.topics import digest
+from stream_edl.ingest.dates import iso_date, seconds_since_1970
+from stream_edl.ingest.documents import Item, attempt, make_document
+from stream_edl.ingest.formats.html import html_text
+from stream_edl.ingest.formats.origin import Origin
+from stream_edl.ingest.formats.xml import check_entities, parse_xml
+from stream_edl.ingest.options import SourceOptions
+from stream_edl.ingest.streams import Chunks, whole
+
+_END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>", re.I)
+_LONGEST_GUID = 200
+
+
+def read_feed(chunks: Chunks, origin: Origin, options: SourceOptions) -> Iterator[Item]:
+    data = whole(chunks).lstrip()
+    parsed = _parse(data, "text/xml; charset=utf-8" if options.encoding else origin.content_type)
+    feed = _feed_id(parsed.feed, origin)
+    source = _text(parsed.feed.get("title_detail")) or None
+    # Atom may list several versions of an entry, and careless feeds give one guid to many stories.
+    stories: dict[str, dict[str, Any]] = defaultdict(dict)
+    for entry in sorted(parsed.entries, key=lambda entry: -_revision(entry)):
+        stories[_guid(entry)].setdefault(entry.get("link") or entry.get("title", ""), entry)
+    for number, entry in enumerate(parsed.entries, 1):
+        guid, story = _guid(entry), entry.get("link") or entry.get("title", "")
+        if stories[guid][story] is entry:
+            name = _item_id(feed, guid if len(stories[guid]) == 1 else f"{guid} {story}")
+            yield attempt(
+                f"{origin.name}, item {number}",
+                guid.encode(),
+                _document,
+                entry,
+                name,
+                source,
+                origin,
+                options,
+            )
+    if b"deleted-entry" in data:
+        for tombstone in parse_xml(data, options.encoding and "utf-8", recover=True).iterfind(
+            "deleted-entry[@ref]"
+        ):
+            guid, when = tombstone.get("ref", ""), seconds_since_1970(tombstone.get("when"))
+            if all(_revision(entry) <= when for entry in stories[guid].values()):
+                yield Document(id=_item_id(feed, guid), revision=when, status="withdrawn", text="")
+
+
+def read_opml(chunks: Chunks, options: SourceOptions) -> list[str]:
+    """The addresses of the feeds in a list."""
+    root = parse_xml(whole(chunks), options.encoding and "utf-8")
+    urls = [
+        str(v).strip()
+        for outline in root.iter("outline")
+        for k, v in outline.items()
+        if k.lower() == "xmlurl"
+    ]
+    if not any(urls):
+        raise BadInputError("the OPML list has no outline with an xmlUrl")
+    return list(dict.fromkeys(filter(None, urls)))
+
+
+def _parse(data: bytes, content_type: str | None) -> Any:
+    check_entities(data)
+    headers = {"content-type": content_type} if content_type and "charset" in content_type.lower() else {}
+    try:
+        # Given bytes, and not a stream, feedparser would try them as a file name.
+        parsed = feedparser.parse(
+            io.BytesIO(data), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+        )
+    except Exception as error:  # Its lenient parser fails in many ways, and none may end a poller.
+        raise BadInputError(f"the feed cannot be parsed: {error!r}") from error
+    if parsed.bozo and not _END.search(data):
+        raise BadInputError("the feed is cut short: its closing tag is missing")
+    return parsed
+
+
+def _feed_id(feed: Any, origin: Origin) -> str:
+    """A fetched feed is known by its address, so that it cannot pose as another.
+
+    A saved one is known by what it says of itself, so that two snapshots of it agree.
+    """
+    own_links = [link.get("href", "") for link in feed.get("links", []) if link.get("rel") == "self"]
+    names = [*own_links, feed.get("id", ""), feed.get("link", "")]
+    if origin.url or not any(names):
+        return digest(origin.key)[:12]
+    return digest(*names, feed.get("title", ""))[:12]
+
+
+def _guid(entry: Any) -> str:
+    return str(
+        entry.get("id")
+        or entry.get("link")
+        or digest(entry.get("title") or entry.get("summary", ""), entry.get("published", ""))
+    )
+
+
+def _item_id(feed: str, guid: str) -> str:
+    return f"{feed}:{guid if len(guid) <= _LONGEST_GUID and guid.isprintable() else digest(guid)}"
+
+
+def _revision(entry: Any) -> int:
+    return seconds_since_1970(entry["updated"]) if "updated" in entry else 0
+
+
+def _document(entry: Any, name: str, source: str | None, origin: Origin, options: SourceOptions) -> Document:
+    meta = {
+        "by": entry.get("author"),
+        "categories": [tag["term"] for tag in entry.get("tags", []) if tag["term"]],
+    }
+    record: dict[str, Any] = {
+        "id": name,
+        "revision": _revision(entry),
+        "title": " ".join(_text(entry.get("title_detail")).split()),
+        "text": _body(entry),
+        "source": source,
+        "url": _link(entry, origin),
+        "meta": {key: value for key, value in meta.items() if value},
+    }
+    if date := entry.get("published") or ("updated" in entry and entry["updated"]):
+        try:
+            record["published"] = iso_date(date, options.fields.date_order) or date
+        except BadInputError:
+            # Whoever follows a feed cannot mend it, so an ambiguous date does not cost the story.
+            record["meta"]["published"] = date
+    return make_document(record)
+
+
+def _body(entry: Any) -> str:
+    """The content, else the summary. feedparser files captions under both, as plain text."""
+    contents = entry.get("content", [])
+    marked_up = (_text(content) for content in contents if "html" in content["type"])
+    others = (_text(content) for content in [entry.get("summary_detail"), *contents])
+    return next(filter(None, marked_up), "") or max(others, key=len)
+
+
+def _link(entry: Any, origin: Origin) -> str | None:
+    # With no link, feedparser offers the guid, which need not be an address.
+    link = entry.get("link", "").strip()
+    if not link or (entry.get("guidislink") and link == entry.get("id") and "://" not in link):
+        return None
+    try:
+        return str(urljoin(origin.base, link))
+    except ValueError:
+        return None
+
+
+def _text(content: Any) -> str:
+    if not content:
+        return ""
+    return html_text(content["value"]) if "html" in content["type"] else str(content["value"])

@@ -1,0 +1,165 @@
+"""HTML to text: a blank line between blocks, entities decoded, and nothing that is not the story."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lxml import etree, html
+
+from stream_edl.errors import BadInputError
+from stream_edl.ingest.formats.xml import Element
+from stream_edl.ingest.limits import MAX_ELEMENTS, over_limit
+
+
+def _tags(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+# Each set ends with NITF's tags of the same kind.
+_BLOCKS = _tags(
+    "address article blockquote body caption center dd details div dl dt fieldset figure form h1 h2 h3 h4 h5 "
+    "h6 header hgroup hr li main ol p pre section summary table td th tr ul block bq credit fn hl1 hl2 note"
+)
+_UNSEEN = _tags(
+    "title script style template noscript iframe svg canvas audio video select textarea button rt"
+)
+_BESIDE = _tags("nav aside footer menu dialog figcaption media")
+_ROLES = _tags("navigation complementary contentinfo banner menu menubar search dialog alertdialog")
+_BOX = re.compile(
+    r"(?<![a-z])(related|recommend|read-?(more|next)|more-?stories|most-?(read|popular)|trending|sidebar|promo\b"
+    r"|newsletter|advert|ads?\b|share\b|sharing|breadcrumb|cookie|comments\b|nav\b|navbar|menu\b|footer|feedflare)"
+)
+_HIDDEN = re.compile(r"display\s*:\s*none")
+_POINTER = re.compile(
+    r"(related|more(?! than)|most (read|popular)|read (more|next|also)|(see|read) also|also (read|see)"
+    r"|recommended|continue reading|you (may|might) (also )?like)\b",
+    re.I,
+)
+_SENTENCE_END = re.compile(r"[^.]\.$")
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\ufffe\uffff]")
+_LONGEST_LABEL = 30
+
+
+class Block(NamedTuple):
+    """A paragraph or the like. `unlinked` is the part of its text that is outside links."""
+
+    text: str
+    unlinked: str
+    tag: str
+
+    @property
+    def only_links(self) -> bool:
+        return self.unlinked != self.text and not any(map(str.isalnum, self.unlinked))
+
+
+def html_text(markup: str) -> str:
+    """The text of a piece of HTML that is known to be a story, such as a feed item's."""
+    return element_text(parse_html(markup))
+
+
+def element_text(root: Element) -> str:
+    prune(root)
+    return "\n\n".join(block.text for block in story_blocks(root))
+
+
+def parse_html(markup: str) -> Element:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    root = etree.fromstring(_CONTROL.sub(" ", markup).encode() or b" ", parser)
+    # The parser gives up without raising, and what it has by then would be a silent cut.
+    if parser.error_log.filter_from_fatals():
+        raise BadInputError("the HTML is past a limit: 256 levels of nesting, or 10 MB in one piece of text")
+    if root is None:
+        return etree.Element("html")
+    if sum(1 for _ in root.iter()) > MAX_ELEMENTS:
+        raise over_limit("the HTML", MAX_ELEMENTS, "elements")
+    return root
+
+
+def prune(root: Element) -> None:
+    """Empty what a reader does not see, and the menus and boxes around the story."""
+    for element in list(root.iter(*_UNSEEN)):
+        _empty(element)
+    prose = _prose_lengths(root)
+    for element in list(root.iterdescendants()):
+        if element.tag in _BESIDE or element.get("role") in _ROLES:
+            unwanted = element.find(".//main") is None
+        else:
+            # Sites also give such names to the wrapper of a whole story, as in "has-sidebar".
+            unwanted = _is_marked(element) and prose[element] <= prose[root] / 2 and not _is_story(element)
+        if unwanted:
+            _empty(element)
+
+
+def _empty(element: Element) -> None:
+    """It stays in the tree, since a block still parts the text around it."""
+    element.text = None
+    del element[:]
+
+
+def _is_marked(element: Element) -> bool:
+    if not element.attrib:
+        return False
+    if element.get("hidden") is not None or _HIDDEN.search(element.get("style", "")):
+        return True
+    names = f"{element.get('class', '')} {element.get('id', '')}".lower().replace("_", "-")
+    return element.tag in _BLOCKS and bool(_BOX.search(names))
+
+
+def _is_story(element: Element) -> bool:
+    return next(element.iter("h1", "main"), None) is not None
+
+
+def _prose_lengths(root: Element) -> dict[Element, int]:
+    """For each element, the characters in it that are outside links."""
+    lengths: dict[Element, int] = {}
+    for element in reversed(list(root.iter())):
+        within = sum(lengths[child] + len((child.tail or "").strip()) for child in element)
+        counts = element.tag != "a" and element.tag not in _BESIDE
+        lengths[element] = len((element.text or "").strip()) + within if counts else 0
+    return lengths
+
+
+def story_blocks(root: Element) -> list[Block]:
+    """The blocks, less those that only point to other stories."""
+    kept: list[Block] = []
+    pointing = False
+    for block in _blocks(root):
+        if not block.only_links:
+            pointing = block.unlinked != block.text and _is_pointer(block.unlinked.strip())
+        elif kept and _is_pointer(kept[-1].text):
+            kept.pop()
+            pointing = True
+        elif _is_pointer(block.text) or _is_pointer(block.text.partition(":")[0]):
+            pointing = True
+        if not pointing:
+            kept.append(block)
+    return kept
+
+
+def _is_pointer(text: str) -> bool:
+    """Whether this is a label like "Related stories" or "Read more:", and not a sentence."""
+    return len(text) <= _LONGEST_LABEL and bool(_POINTER.match(text)) and not _SENTENCE_END.search(text)
+
+
+def _blocks(root: Element) -> Iterator[Block]:
+    pieces: list[str] = []
+    unlinked: list[str] = []
+    open_blocks = [root.tag]
+    links = preformatted = 0
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        tag, step = element.tag, 1 if event == "start" else -1
+        if tag in _BLOCKS or tag in _BESIDE or element is root:
+            rows = (_SPACES.sub(" ", row).strip() for row in "".join(pieces).split("\n"))
+            if text := "\n".join(filter(None, rows)):
+                yield Block(text, "".join(unlinked) if unlinked != pieces else text, open_blocks[-1])
+            pieces, unlinked = [], []
+            open_blocks = [*open_blocks, tag] if event == "start" else open_blocks[:-1]
+        links += step * (tag == "a")
+        preformatted += step * (tag == "pre")
+        piece = (element.text if event == "start" else element.tail) or ""
+        piece = piece if preformatted else piece.replace("\n", " ")
+        if piece := "\n" + piece if tag == "br" and event == "start" else piece:
+            pieces.append(piece)
+            if not links:
+                unlinked.append(piece)

@@ -1,0 +1,63 @@
+"""IPTC's News in JSON, versions 1 to 3. They differ in the case of names, and in lists for strings."""
+
+from typing import Any
+
+from stream_edl.errors import BadInputError
+from stream_edl.ingest.formats.versions import wire_revision
+
+_SIGNS = {"bodies", "body_text", "body_html", "body_xhtml", "pubstatus", "versioncreated"}
+_READ = {"uri", "guid", "pubstatus", "embargoed", "embargoeduntil", "associations", "renditions"}
+_CONTENT = ("body_", "bodies", "headline", "description_", "descriptions")
+
+
+def is_ninjs(record: dict[str, Any]) -> bool:
+    return ("uri" in record or "guid" in record) and any(key.lower() in _SIGNS for key in record)
+
+
+def from_ninjs(record: dict[str, Any]) -> dict[str, Any]:
+    """The item in a document's own field names."""
+    item = {key.lower(): value for key, value in record.items()}
+    status = item.get("pubstatus") or "usable"
+    text = _content(item, "body", "bodies") or _content(item, "description", "descriptions")
+    title = _content(item, "headline", "headlines") or item.get("title")
+    if not text and status == "usable" and (not title or "body" in item):
+        raise BadInputError(f"the ninjs item has no body (found: {', '.join(map(repr, list(record)[:30]))})")
+    return {
+        "id": item.get("uri") or item.get("guid"),
+        "revision": wire_revision(item.get("version"), status, item.get("versioncreated")),
+        "status": status,
+        "title": title,
+        "text": text,
+        "published": item.get("firstcreated") or item.get("versioncreated"),
+        "embargo": item.get("embargoed") or item.get("embargoeduntil"),
+        "meta": {
+            k: v for k, v in record.items() if k.lower() not in _READ and not k.lower().startswith(_CONTENT)
+        },
+    }
+
+
+def _content(item: dict[str, Any], singular: str, plural: str) -> str:
+    """The main version as text. Of equals, one with markup is taken: it shows the paragraphs."""
+    versions = [
+        ("", key, value)
+        for key, value in item.items()
+        if key.startswith(singular + "_") or key == singular == "headline"
+    ]
+    listed = item.get(plural)
+    for entry in listed if isinstance(listed, list) else []:
+        if isinstance(entry, dict):
+            role, kind = str(entry.get("role", "")), entry.get("contenttype") or entry.get("contentType")
+            versions.append((role, str(kind or role), entry.get("value")))
+    versions = [version for version in versions if isinstance(version[2], str) and version[2].strip()]
+    if not versions:
+        return ""
+    _, kind, value = max(versions, key=lambda version: (version[0] == "main", _is_markup(version[1])))
+    if _is_markup(kind):
+        from stream_edl.ingest.formats.html import html_text
+
+        return html_text(value)
+    return str(value)
+
+
+def _is_markup(kind: str) -> bool:
+    return any(name in kind.lower() for name in ("html", "xml", "nitf"))

@@ -1,0 +1,46 @@
+"""JSON Lines, and JSON that is an array of records or records one after another."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+
+from stream_edl.errors import BadInputError
+from stream_edl.ingest.documents import TOO_DEEP, Item, attempt, parse_document
+from stream_edl.ingest.formats.origin import Origin
+from stream_edl.ingest.limits import MAX_JSON
+from stream_edl.ingest.options import SourceOptions
+from stream_edl.ingest.streams import Chunks, lines, whole
+
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+
+
+def read_json_lines(chunks: Chunks, origin: Origin, options: SourceOptions) -> Iterator[Item]:
+    for number, line in enumerate(lines(chunks), origin.first_line):
+        # Joining files leaves their byte-order marks at the starts of lines.
+        if record := line.removeprefix(codecs.BOM_UTF8).strip():
+            yield attempt(f"{origin.name}:{number}", record, parse_document, record, options.fields)
+
+
+def read_json(chunks: Chunks, origin: Origin, options: SourceOptions) -> Iterator[Item]:
+    """Record by record, so that each has a line number and those before a syntax error are kept."""
+    text = whole(chunks, MAX_JSON).decode()
+    decoder = json.JSONDecoder()
+    start = end = open_arrays = 0
+    number = 1
+    while gap := _BETWEEN_RECORDS.match(text, end):
+        open_arrays += gap[0].count("[") - gap[0].count("]")
+        number += text.count("\n", start, gap.end())
+        start = gap.end()
+        if start == len(text):
+            break
+        try:
+            _, end = decoder.raw_decode(text, start)
+        except RecursionError as error:
+            raise BadInputError(f"line {number}: {TOO_DEEP}") from error
+        except ValueError as error:
+            raise BadInputError(f"not JSON, so not read from line {number} on: {error}") from error
+        record = text[start:end].encode()
+        yield attempt(f"{origin.name}:{number}", record, parse_document, record, options.fields)
+    if open_arrays:
+        raise BadInputError("the JSON array is not closed: the input may be cut short")

@@ -1,0 +1,95 @@
+"""Input as a stream of chunks of bytes, so that a pipe, a file and a download are read alike."""
+
+import codecs
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import BinaryIO
+
+from stream_edl.errors import BadInputError
+from stream_edl.ingest.limits import MAX_INFLATION, MAX_RECORD, MAX_WHOLE, over_limit
+
+Chunks = Iterator[bytes]
+
+CHUNK = 1 << 18
+GZIP = b"\x1f\x8b"
+NOT_UTF8 = "not UTF-8: name the file's encoding with --encoding, such as cp1252 or utf-16"
+
+
+def chunks_of(stream: BinaryIO) -> Chunks:
+    """What the stream gives, as soon as it gives it: the unbuffered read does not wait for more."""
+    raw = getattr(stream, "raw", stream)
+    return iter(lambda: raw.read(CHUNK), b"")
+
+
+def peek(chunks: Chunks, enough: Callable[[bytes], bool]) -> tuple[bytes, Chunks]:
+    """The first bytes, until they are enough or the stream ends, and the whole stream again."""
+    head = b""
+    for chunk in chunks:
+        head += chunk
+        if enough(head):
+            break
+    return head, chain([head], chunks)
+
+
+def unwrapped(chunks: Chunks, encoding: str | None) -> Chunks:
+    """Decompressed, turned from `encoding` to UTF-8, and with no byte-order mark."""
+    head, chunks = peek(chunks, lambda head: len(head) >= len(GZIP))
+    if head.startswith(GZIP):
+        chunks = _gunzipped(chunks)
+    if encoding:
+        chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding))
+    head, chunks = peek(chunks, lambda head: not codecs.BOM_UTF8.startswith(head))
+    return chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
+
+
+def _gunzipped(chunks: Chunks) -> Chunks:
+    inflater = zlib.decompressobj(wbits=31)
+    taken = given = 0
+    for chunk in chunks:
+        taken += len(chunk)
+        while chunk:
+            if inflater.eof:  # A gzip file may be several, joined.
+                inflater = zlib.decompressobj(wbits=31)
+            try:
+                data = inflater.decompress(chunk, CHUNK)
+            except zlib.error as error:
+                raise BadInputError(f"the gzip data is damaged: {error}") from error
+            chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+            given += len(data)
+            if given > max(MAX_WHOLE, MAX_INFLATION * (taken - len(chunk))):
+                raise BadInputError(
+                    f"the gzip data inflates past the limit of {MAX_INFLATION} times its size"
+                )
+            yield data
+    if not inflater.eof:
+        raise BadInputError("the gzip data is cut short")
+
+
+def whole(chunks: Iterable[bytes], limit: int = MAX_WHOLE) -> bytes:
+    data = bytearray()
+    for chunk in chunks:
+        data += chunk
+        if len(data) > limit:
+            raise over_limit("the input", limit, "bytes")
+    return bytes(data)
+
+
+def lines(chunks: Chunks) -> Iterator[bytes]:
+    """Each line with its ending. Of one over `MAX_RECORD`, only enough is kept to show that it is."""
+    held = bytearray()
+    after_return = False
+    for chunk in chunks:
+        for piece in chunk.splitlines(keepends=True):
+            # A line that ends in CR is held until the next byte shows whether LF follows.
+            if after_return and piece != b"\n":
+                yield bytes(held)
+                held.clear()
+            after_return = piece.endswith(b"\r")
+            if len(held) <= MAX_RECORD:
+                held += piece
+            if piece.endswith(b"\n"):
+                yield bytes(held)
+                held.clear()
+    if held:
+        yield bytes(held)
