@@ -8,7 +8,7 @@ from stream_edl.events.documents import MentionType
 from stream_edl.events.entities import EntityEvent
 from stream_edl.events.topics import SCHEMA_VERSION
 
-CONTEXT_BYTES = 224
+CONTEXT_BYTES = 256
 FINGERPRINT_BYTES = 24
 
 BlockKey = Annotated[str, Meta(pattern="^[0-9a-f]{5}$", max_length=5)]
@@ -58,7 +58,10 @@ class Merge(Correction, tag="merge"):
 
 
 class Split(Correction, tag="split"):
-    """The `leaving` mentions form the cluster `new`. The old one's context is made anew from `staying`."""
+    """The `leaving` mentions form the cluster `new`. Their events have the ids to take back.
+
+    The old cluster's context is made anew from `staying`.
+    """
 
     new: ClusterId
     leaving: list[NilMention]

@@ -55,9 +55,8 @@ def split(directory: Directory, log: Reader, cluster: str, documents: Collection
         staying = [each for each in in_block if each.event.document not in documents][-_STAYING:]
         if leaving:
             here = cluster_id(block, token_bytes(MARK_BYTES))
-            for part in parts:
-                if block_of(part) == block:
-                    changes.append(Split(**_about(part), new=here, leaving=leaving, staying=staying))
+            part = next(part for part in parts if block_of(part) == block)
+            changes.append(Split(**_about(part), new=here, leaving=leaving, staying=staying))
             if new:
                 changes.append(Merge(**_about(here), into=new))
             new = new or here
@@ -104,7 +103,7 @@ def members(log: Reader, parts: Collection[str]) -> list[EntityEvent]:
 
 def _mentions_in(log: Reader, parts: Collection[str]) -> dict[str, list[NilMention]]:
     """For each block, the latest mention by each document of the cluster."""
-    wanted = {(event.document, event.nil_key) for event in members(log, parts)}
+    wanted = {(event.document, event.nil_key): event.id for event in members(log, parts)}
     shards = {shard_of(block_of(part)) for part in parts}
     latest = {}
     for batch in log.read(Topic.NIL_MENTIONS):
@@ -118,8 +117,10 @@ def _mentions_in(log: Reader, parts: Collection[str]) -> dict[str, list[NilMenti
                         ):
                             latest[change.event.document, change.nil_key] = change
     blocks = defaultdict(list)
-    for mention in latest.values():
-        blocks[mention.block].append(mention)
+    for key, mention in latest.items():
+        mention.event.id = wanted[key]
+        if any(block_of(part) == mention.block for part in parts):
+            blocks[mention.block].append(mention)
     return blocks
 
 

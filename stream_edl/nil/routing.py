@@ -13,6 +13,8 @@ AnyChange = NilMention | Retraction | Merge | Split | Promote
 SHARDS = 64
 MARK_BYTES = 6
 _CHANGES_PER_RECORD = 200
+_COALESCED_BYTES = 200_000
+_OPENING = encode(NilChanges(changes=[])).removesuffix(b"]}")
 
 
 def block_named(key: str) -> str:
@@ -48,3 +50,17 @@ def pack(changes: Iterable[AnyChange]) -> list[Record]:
         for shard, held in shards.items()
         for at in range(0, len(held), _CHANGES_PER_RECORD)
     ]
+
+
+def coalesce(records: Iterable[Record]) -> list[Record]:
+    """Join the records that `pack` made for one shard, in order. Those of other topics pass through."""
+    out: list[Record] = []
+    shards: dict[str | None, list[bytearray]] = defaultdict(list)
+    for record in records:
+        if record.topic is not Topic.NIL_MENTIONS or record.value is None:
+            out.append(record)
+        elif (values := shards[record.key]) and len(values[-1]) + len(record.value) <= _COALESCED_BYTES:
+            values[-1][-2:] = b"," + record.value[len(_OPENING) :]
+        else:
+            values.append(bytearray(record.value))
+    return out + [Record(Topic.NIL_MENTIONS, key, bytes(each)) for key in shards for each in shards[key]]

@@ -1,0 +1,102 @@
+"""From a linked document to its unknown names, with what clustering needs to know of each."""
+
+import numpy as np
+
+from stream_edl.events.clusters import CONTEXT_BYTES, NilMention
+from stream_edl.events.documents import Linked, Subject
+from stream_edl.events.entities import additions
+from stream_edl.nil import model
+from stream_edl.nil.context import MENTIONS_READ, Lexicon, contexts, fingerprint
+from stream_edl.nil.evidence import KIND_BITS, Sighting, mark_for, seconds
+from stream_edl.nil.variants import Name, exactly, parse
+from stream_edl.text.tokens import Tokens, tokenize
+
+_PAPERS = ("zju2015-", "msr2012-")
+
+
+def unknown_mentions(linked: Linked) -> list[NilMention]:
+    """What a document adds to the clusters."""
+    subjects = _unknown(linked)
+    if not subjects:
+        return []
+    tokens, exact = _tokens(linked), _is_exact(linked)
+    whole = fingerprint(tokens, len(linked.title or "") + 1).tobytes()
+    events = {event.id: event for event in additions(linked, known=False)}
+    return [
+        NilMention(
+            block=_name(subject.name, subject.id, exact).block,
+            nil_key=subject.id,
+            event=events[subject.id],
+            context=context,
+            fingerprint=whole,
+            exact=exact,
+        )
+        for subject, context in zip(
+            subjects, _contexts(linked, subjects, tokens, model.current().lexicon), strict=True
+        )
+    ]
+
+
+def sighting_of(mention: NilMention) -> Sighting:
+    event = mention.event
+    return Sighting(
+        mark_for(event.document, mention.nil_key),
+        _name(event.name or "", mention.nil_key, mention.exact),
+        KIND_BITS.get(event.type or "", 0),
+        seconds(event.published),
+        mention.context,
+        mention.exact,
+    )
+
+
+def sightings_in(linked: Linked, lexicon: Lexicon) -> dict[str, Sighting]:
+    """By `nil_key`, for those who need no events."""
+    subjects = _unknown(linked)
+    if not subjects:
+        return {}
+    exact, time = _is_exact(linked), seconds(linked.published)
+    return {
+        subject.id: Sighting(
+            mark_for(linked.id, subject.id),
+            _name(subject.name, subject.id, exact),
+            KIND_BITS.get(subject.type, 0),
+            time,
+            context,
+            exact,
+        )
+        for subject, context in zip(
+            subjects, _contexts(linked, subjects, _tokens(linked), lexicon), strict=True
+        )
+    }
+
+
+def _unknown(linked: Linked) -> list[Subject]:
+    if linked.status == "withdrawn" or not linked.english:
+        return []
+    return [subject for subject in linked.entities if not subject.known]
+
+
+def _is_exact(linked: Linked) -> bool:
+    return (linked.versions.model or "").startswith(_PAPERS)
+
+
+def _name(written: str, nil_key: str, exact: bool) -> Name:
+    return exactly(nil_key) if exact else parse(written)
+
+
+def _tokens(linked: Linked) -> Tokens:
+    return tokenize(f"{linked.title or ''}\n{linked.text}")
+
+
+def _contexts(linked: Linked, subjects: list[Subject], tokens: Tokens, lexicon: Lexicon) -> list[bytes]:
+    firsts = {subject.id: 2 * MENTIONS_READ * row for row, subject in enumerate(subjects)}
+    offsets = [-1] * (2 * MENTIONS_READ * len(subjects))
+    for shift, mentions in ((len(linked.title or "") + 1, linked.mentions), (0, linked.title_mentions)):
+        for mention in mentions:
+            if mention.nil_key and (first := firsts.get(mention.nil_key)) is not None:
+                for at in range(first, first + 2 * MENTIONS_READ, 2):
+                    if offsets[at] < 0:
+                        offsets[at], offsets[at + 1] = mention.start + shift, mention.end + shift
+                        break
+    joined = contexts(tokens, lexicon, np.array(offsets, np.int64).reshape(-1, MENTIONS_READ, 2)).tobytes()
+    return [joined[at : at + CONTEXT_BYTES] for at in range(0, len(joined), CONTEXT_BYTES)]

@@ -1,0 +1,236 @@
+"""One value of the cluster table: a block, and all that is needed to take its changes twice."""
+
+import msgspec
+from msgspec import Struct, field, msgpack
+from msgspec.structs import replace
+
+from stream_edl.errors import EdlError
+from stream_edl.events.clusters import Merge, NilMention, Promote, Retraction, Split
+from stream_edl.events.codec import encode
+from stream_edl.events.entities import EntityEvent
+from stream_edl.events.topics import Record, Topic, digest
+from stream_edl.nil import model
+from stream_edl.nil.blocks import MOST_CLUSTERS, Block
+from stream_edl.nil.evidence import Cluster, Sighting, mark_for
+from stream_edl.nil.mentions import sighting_of
+from stream_edl.nil.routing import AnyChange, cluster_id, mark_of
+from stream_edl.nil.tally import Ledger, Row, Tally, mentions_in
+
+FORMAT = 1
+
+_MOST_TOKENS = 256
+_MOST_RETIRED = 4 * MOST_CLUSTERS
+
+
+class State(Struct, array_like=True, gc=False):
+    """`tokens` are the latest corrections'. `retired` pairs a cause with the mark of a cluster that it ended."""
+
+    format: int
+    block: Block
+    ledger: Ledger = field(default_factory=Ledger)
+    tokens: list[str] = []
+    retired: list[tuple[bytes, bytes]] = []
+
+
+class _Format(Struct, array_like=True):
+    format: int
+
+
+_encode = msgpack.Encoder().encode
+_decode_state = msgpack.Decoder(State).decode
+_decode_tally = msgpack.Decoder(Tally).decode
+
+
+def read_state(key: str, stored: bytes | None) -> State:
+    if stored is None:
+        return State(FORMAT, Block(key))
+    try:
+        state = _decode_state(stored)
+        found = state.format
+    except msgspec.ValidationError:
+        if (found := msgpack.decode(stored, type=_Format).format) == FORMAT:
+            raise
+    if found != FORMAT:
+        raise EdlError(f"The cluster table has format {found}, and this stream-edl reads {FORMAT}.")
+    return state
+
+
+class Editor:
+    """Applies changes to one block. A change that comes again alters nothing, and emits its records again."""
+
+    def __init__(self, key: str, stored: bytes | None, out: list[Record]) -> None:
+        self._state = read_state(key, stored)
+        self._block, self._ledger, self._out = self._state.block, self._state.ledger, out
+        self._opened: dict[bytes, tuple[Cluster, Tally]] = {}
+
+    def apply(self, change: AnyChange) -> None:
+        if isinstance(change, NilMention):
+            self._add(change)
+        elif isinstance(change, Retraction):
+            self._retract(change)
+        elif cluster := self._block.find(mark_of(change.cluster)):
+            self._correct(change, cluster)
+
+    def finish(self) -> bytes:
+        """Emit the clusters that were touched, and return the block's new value."""
+        for cluster, tally in self._opened.values():
+            cluster.tally = _encode(tally)
+            own = cluster_id(self._block.key, cluster.mark)
+            self._out.append(Record(Topic.NIL_CLUSTERS, own, encode(tally.summary(own, cluster.merged_into))))
+        return _encode(self._state)
+
+    def _add(self, mention: NilMention) -> None:
+        sighting = sighting_of(mention)
+        row = self._ledger.get(sighting.mark)
+        if row is None:
+            cluster, retired = self._block.assign(sighting, model.current().weights)
+            self._bury(sighting.mark, retired)
+            row = self._enter(mention, sighting, cluster)
+            self._announce(row, mention.event, [])
+        else:
+            self._bury(sighting.mark, [])
+            self._switch(row, mention.event)
+            self._announce(row, mention.event, self._ids(row))
+        for other in self._block.clusters:
+            if other.merged_by == sighting.mark:
+                self._open(other)
+
+    def _retract(self, change: Retraction) -> None:
+        if row := self._ledger.get(mark_for(change.document, change.nil_key)):
+            self._switch(row, None)
+            self._withdraw(self._ids(row), change.document, change.revision, change.nil_key)
+
+    def _correct(self, change: Merge | Split | Promote, cluster: Cluster) -> None:
+        tally = self._open(cluster)
+        if change.token not in self._state.tokens:
+            self._state.tokens = [*self._state.tokens[1 - _MOST_TOKENS :], change.token]
+            cluster.sealed = True
+            if isinstance(change, Merge):
+                self._block.merge(cluster, None if change.into == change.cluster else change.into)
+            elif isinstance(change, Promote):
+                tally.entity = change.entity
+            else:
+                self._split(change, cluster)
+        if isinstance(change, Split):
+            self._announce_split(change)
+
+    def _split(self, change: Split, old: Cluster) -> None:
+        new, left = self._block.find(mark_of(change.new)), {}
+        for mention in change.leaving:
+            sighting = sighting_of(mention)
+            if new is None:
+                self._bury(mark_of(change.new), self._block.make_room())
+                new = self._block.found(sighting, mark_of(change.new))
+                new.sealed = True
+            else:
+                self._block.absorb(new, sighting)
+            row = self._ledger.get(sighting.mark)
+            owner = self._block.find(row.cluster) if row else old
+            if row:
+                self._switch(row, None)
+            else:  # Past the horizon, it is not known what else the document counted towards.
+                self._open(old).discount(mention, sighting.mark)
+            if owner:
+                left[owner.mark] = owner
+            self._enter(mention, sighting, new, replacing=row)
+        for owner in left.values():
+            self._rebuild(owner, change.staying)
+
+    def _rebuild(self, cluster: Cluster, staying: list[NilMention]) -> None:
+        """Forget the names, context and times that came with documents which have left."""
+        scratch, fresh, times = Block(self._block.key), None, []
+        for sighting in map(sighting_of, staying):
+            row = self._ledger.get(sighting.mark)
+            if row is None or row.cluster == cluster.mark:
+                times += [] if sighting.time is None else [sighting.time]
+                if fresh:
+                    scratch.absorb(fresh, sighting)
+                fresh = fresh or scratch.found(sighting, cluster.mark)
+        cluster.sealed, tally = True, self._open(cluster)
+        if fresh:
+            cluster.name, cluster.given, cluster.context = fresh.name, fresh.given, fresh.context
+            cluster.kinds, cluster.time, cluster.sightings = fresh.kinds, fresh.time, fresh.sightings
+            if len(times) >= tally.rows:
+                tally.first, tally.last = min(times, default=None), max(times, default=None)
+        else:  # Nothing is left, so it must not draw the documents that it has just lost.
+            cluster.name = cluster.given = cluster.mark.hex()
+
+    def _announce_split(self, change: Split) -> None:
+        self._bury(mark_of(change.new), [])
+        for cluster in self._block.clusters:
+            if cluster.sealed:
+                self._open(cluster)
+        for mention in change.leaving:
+            event = mention.event
+            self._withdraw([event.id], event.document, event.revision, mention.nil_key)
+            if (row := self._ledger.get(mark_for(event.document, mention.nil_key))) and row.live:
+                self._announce(row, event, [])
+
+    def _enter(
+        self, mention: NilMention, sighting: Sighting, cluster: Cluster, replacing: Row | None = None
+    ) -> Row:
+        tally = self._open(cluster)
+        row = tally.admit(mention, sighting, cluster.mark, self._ledger)
+        if replacing is None or replacing.live:
+            row = row._replace(live=True, mentions=mentions_in(mention.event))
+            tally.count(row, 1, told=(row.copy or row.twin) and self._ledger.tells(row.cluster, row.story))
+            tally.show(row.mark, mention.event)
+        (self._ledger.replace if replacing else self._ledger.add)(row)
+        return row
+
+    def _switch(self, row: Row, event: EntityEvent | None) -> None:
+        """Make a remembered row count as this event, or as nothing."""
+        off = row._replace(live=False, mentions=0)
+        on = row._replace(live=True, mentions=mentions_in(event)) if event else off
+        self._ledger.replace(off)
+        if cluster := self._block.find(row.cluster):
+            tally, told = self._open(cluster), self._ledger.tells(row.cluster, row.story)
+            if row.live:
+                tally.count(row, -1, told=told)
+            if on.live:
+                tally.count(on, 1, told=told)
+            tally.show(row.mark, event)
+        self._ledger.replace(on)
+
+    def _announce(self, row: Row, event: EntityEvent, former: list[str]) -> None:
+        """Say which cluster the document mentions, and take back any other id that it may have been given."""
+        cluster = self._block.find(row.cluster)
+        current = self._block.id_of(cluster) if cluster else cluster_id(self._block.key, row.cluster)
+        if former:
+            self._withdraw(
+                [each for each in former if each != current], event.document, event.revision, event.nil_key
+            )
+        event = replace(event, id=current, near_copy=row.copy)
+        self._out.append(Record(Topic.ENTITIES, current, encode(event)))
+
+    def _withdraw(self, ids: list[str], document: str, revision: int, nil_key: str | None) -> None:
+        for each in dict.fromkeys(ids):
+            event = EntityEvent(
+                event_id=digest(each, document, str(revision), nil_key or "", "retract"),
+                action="retract",
+                id=each,
+                known=False,
+                document=document,
+                revision=revision,
+                nil_key=nil_key,
+            )
+            self._out.append(Record(Topic.ENTITIES, each, encode(event)))
+
+    def _ids(self, row: Row) -> list[str]:
+        cluster = self._block.find(row.cluster)
+        return [cluster_id(self._block.key, row.cluster), *(cluster.lent_ids if cluster else ())]
+
+    def _bury(self, cause: bytes, clusters: list[Cluster]) -> None:
+        """Emit a tombstone for each cluster that this cause has retired, now or when it first came."""
+        state = self._state
+        if clusters:
+            state.retired = [*state.retired, *((cause, each.mark) for each in clusters)][-_MOST_RETIRED:]
+        for by, mark in state.retired:
+            if by == cause and not self._block.find(mark):
+                self._opened.pop(mark, None)
+                self._out.append(Record(Topic.NIL_CLUSTERS, cluster_id(self._block.key, mark), None))
+
+    def _open(self, cluster: Cluster) -> Tally:
+        if cluster.mark not in self._opened:
+            self._opened[cluster.mark] = cluster, _decode_tally(cluster.tally) if cluster.tally else Tally()
+        return self._opened[cluster.mark][1]

@@ -1,0 +1,229 @@
+"""What a cluster's documents add up to.
+
+Each sighting leaves a `Row` that says what it counts towards. That is fixed when it is first seen, and from
+then on it is only switched on and off. So a run of additions and retractions that comes again ends in the
+very same state.
+"""
+
+from datetime import datetime, timedelta
+from hashlib import blake2b
+from struct import Struct as Layout
+from typing import NamedTuple, get_args
+from urllib.parse import urlsplit
+
+import numpy as np
+from msgspec import Struct, field, msgpack
+
+from stream_edl.compiled import kernel
+from stream_edl.events.clusters import FINGERPRINT_BYTES, Example, NilCluster, NilMention
+from stream_edl.events.documents import MentionType
+from stream_edl.events.entities import EntityEvent
+from stream_edl.nil.context import copied_from
+from stream_edl.nil.evidence import Sighting
+
+MOST_ROWS = 4096
+MOST_ALIASES = 8
+MOST_SOURCES = 32
+MOST_STORIES = 24
+MOST_EXAMPLES = 3
+
+_NAME_BYTES = 120
+_EXAMPLE_BYTES = 600
+_TAG_BYTES = 4
+_NONE = 255
+_ROW = Layout("<6sH6s4s???BBB")
+_TYPES: tuple[MentionType, ...] = get_args(MentionType)
+_EPOCH = datetime(1970, 1, 1)
+
+
+class Row(NamedTuple):
+    """`story` is the tag of the first document with this text. A `twin` is a document's second name."""
+
+    mark: bytes
+    mentions: int
+    cluster: bytes
+    story: bytes
+    live: bool
+    copy: bool
+    twin: bool
+    alias: int
+    source: int
+    type: int
+
+
+class Ledger(Struct, array_like=True, gc=False):
+    """The rows of a block's latest sightings, the oldest first."""
+
+    rows: bytes = b""
+
+    def get(self, mark: bytes) -> Row | None:
+        at = _offset(self.rows, int.from_bytes(mark, "little"))
+        return None if at < 0 else Row(*_ROW.unpack_from(self.rows, at))
+
+    def add(self, row: Row) -> None:
+        self.rows = self.rows[-(MOST_ROWS - 1) * _ROW.size :] + _ROW.pack(*row)
+
+    def replace(self, row: Row) -> None:
+        at = _offset(self.rows, int.from_bytes(row.mark, "little"))
+        self.rows = self.rows[:at] + _ROW.pack(*row) + self.rows[at + _ROW.size :]
+
+    def tells(self, cluster: bytes, story: bytes) -> bool:
+        """Whether a live row of the cluster has this story."""
+        return cluster + story + b"\1" in self.rows
+
+
+@kernel
+def _offset(rows: bytes, mark: int) -> int:
+    """Where the row with this mark starts, or -1. A row is three words, and the mark is its low 48 bits."""
+    words = np.frombuffer(rows, np.int64)
+    for at in range(0, len(words), 3):
+        if words[at] & 0xFFFFFFFFFFFF == mark:
+            return 8 * at
+    return -1
+
+
+class Counted(Struct, array_like=True, gc=False):
+    """An alias or an outlet, its live rows, and when it first came."""
+
+    value: str
+    first: int | None = None
+    count: int = 0
+
+
+class Shown(Struct, array_like=True, gc=False):
+    mark: bytes
+    example: Example | None
+
+
+class Tally(Struct, array_like=True, gc=False):
+    """`tags` and `prints` are those of the latest stories."""
+
+    rows: int = 0
+    documents: int = 0
+    mentions: int = 0
+    first: int | None = None
+    last: int | None = None
+    types: list[int] = field(default_factory=lambda: [0] * len(_TYPES))
+    aliases: list[Counted] = []
+    sources: list[Counted] = []
+    shown: list[Shown] = []
+    tags: bytes = b""
+    prints: bytes = b""
+    entity: str | None = None
+
+    def admit(self, mention: NilMention, sighting: Sighting, cluster: bytes, ledger: Ledger) -> Row:
+        """Decide what a new sighting counts towards. Its row is not live yet."""
+        event, time = mention.event, sighting.time
+        story = own = _tag(event.document)
+        original = copied_from(self.prints, mention.fingerprint) if self.prints else -1
+        if original < 0:
+            self.tags = self.tags[(1 - MOST_STORIES) * _TAG_BYTES :] + own
+            self.prints = self.prints[(1 - MOST_STORIES) * FINGERPRINT_BYTES :] + mention.fingerprint
+        else:
+            story = self.tags[original * _TAG_BYTES : (original + 1) * _TAG_BYTES]
+        copy = story != own
+        twin = original >= 0 and not copy and ledger.tells(cluster, own)
+        if time is not None:
+            self.first = time if self.first is None else min(self.first, time)
+            self.last = time if self.last is None else max(self.last, time)
+        if not copy and not twin:
+            if len(self.shown) == MOST_EXAMPLES:  # The first stays, if it stands. The others are the latest.
+                gone = [at for at, shown in enumerate(self.shown) if not shown.example]
+                del self.shown[gone[0] if gone else 1]
+            self.shown.append(Shown(sighting.mark, None))
+        name = " ".join((event.name or "").split()).encode()[:_NAME_BYTES].decode(errors="ignore")
+        alias = _place(self.aliases, name, None, MOST_ALIASES)
+        source = _NONE if copy else _place(self.sources, _outlet(event), time, MOST_SOURCES)
+        kind = _TYPES.index(event.type or "MISC")
+        return Row(sighting.mark, 0, cluster, story, False, copy, twin, alias, source, kind)
+
+    def count(self, row: Row, step: int, *, told: bool) -> None:
+        """Count a row in (1) or out (-1). `told` says that another live row has its story."""
+        self.rows += 0 if row.twin and told else step
+        self.documents += 0 if told else step
+        self.mentions += step * row.mentions
+        self.types[row.type] += step
+        if row.alias != _NONE:
+            self.aliases[row.alias].count += step
+        if row.source != _NONE:
+            self.sources[row.source].count += step
+
+    def discount(self, mention: NilMention, mark: bytes) -> None:
+        """Count out a document whose row is forgotten."""
+        self.rows, self.documents = max(0, self.rows - 1), max(0, self.documents - 1)
+        self.mentions = max(0, self.mentions - mentions_in(mention.event))
+        self.show(mark, None)
+
+    def show(self, mark: bytes, event: EntityEvent | None) -> None:
+        """Bring an example up to date. A retracted document leaves no words behind."""
+        for shown in self.shown:
+            if shown.mark == mark:
+                shown.example = event and _example(event)
+
+    def summary(self, cluster: str, merged_into: str | None) -> NilCluster:
+        live = [alias for alias in self.aliases if alias.count] or self.aliases[:1]
+        name = max(live, key=_fullness).value if len(live) > 1 else live[0].value
+        return NilCluster(
+            id=cluster,
+            name=name,
+            aliases=[alias.value for alias in live if alias.value != name],
+            type=_TYPES[self.types.index(max(self.types))] if self.documents else "MISC",
+            documents=self.documents,
+            copies=max(0, self.rows - self.documents),
+            mentions=self.mentions,
+            sources={source.value: _iso(source.first) for source in self.sources if source.count},
+            first_seen=_iso(self.first),
+            last_seen=_iso(self.last),
+            examples=[shown.example for shown in self.shown if shown.example],
+            merged_into=merged_into,
+            entity=self.entity,
+            status="merged" if merged_into else "promoted" if self.entity else "active",
+        )
+
+
+def mentions_in(event: EntityEvent) -> int:
+    return min(len(event.spans) + len(event.title_spans), 0xFFFF)
+
+
+def _fullness(alias: Counted) -> tuple[bool, bool, bool, int, int]:
+    """The name to show is of several words, not in capitals, with no leading initial, and often used."""
+    name = alias.value
+    return " " in name, not name.isupper(), name[1:2] not in ". ", alias.count, len(name)
+
+
+def _place(entries: list[Counted], value: str, time: int | None, most: int) -> int:
+    for at, entry in enumerate(entries):
+        if entry.value == value:
+            if time is not None and (entry.first is None or time < entry.first):
+                entry.first = time
+            return at
+    if len(entries) == most:
+        return _NONE
+    entries.append(Counted(value, time))
+    return len(entries) - 1
+
+
+def _tag(text: str) -> bytes:
+    return blake2b(text.encode(), digest_size=_TAG_BYTES).digest()
+
+
+def _outlet(event: EntityEvent) -> str:
+    """A hash of the document's source, or else of its site. Those with neither are one outlet."""
+    try:
+        return _tag(event.source or (event.url and urlsplit(event.url).hostname) or "").hex()
+    except ValueError:
+        return _tag("").hex()
+
+
+def _example(event: EntityEvent) -> Example | None:
+    """As much about the document as fits."""
+    example = Example(event.document, event.headline, event.published, event.embargo, event.source, event.url)
+    for spare in ("url", "source", "headline", "document"):
+        if len(msgpack.encode(example)) <= _EXAMPLE_BYTES:
+            return example
+        setattr(example, spare, None)
+    return None
+
+
+def _iso(time: int | None) -> str | None:
+    return None if time is None else f"{(_EPOCH + timedelta(0, time)).isoformat()}Z"

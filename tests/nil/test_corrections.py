@@ -1,0 +1,114 @@
+import pytest
+
+from stream_edl.errors import EdlError
+from stream_edl.events.topics import Topic
+from stream_edl.events.updates import decode_update
+from stream_edl.nil import blocks, tally
+from stream_edl.nil.corrections import merge, promote, split
+from stream_edl.nil.directory import UnknownClusterError
+from stream_edl.nil.routing import shard_of
+from tests.nil.newsroom import STRIKER, SURGEON, Newsroom
+
+
+@pytest.fixture
+def room():
+    return Newsroom()
+
+
+def test_a_merge_works_across_blocks_and_can_be_undone(room):
+    maiden, married = (
+        room.tell("a", SURGEON[0].format("Ilse Obi")),
+        room.tell("b", SURGEON[1].format("Ilse Vantorre")),
+    )
+    assert shard_of(maiden[4:9]) != shard_of(married[4:9])
+    room.publish(merge(room.directory, married, [maiden]).records)
+    assert room.tell("c", SURGEON[2].format("Ilse Obi")) == married
+    whole = room.directory.get(maiden)
+    assert (whole.id, whole.aliases, whole.documents) == (married, ["Ilse Obi"], 3)
+    assert room.directory.search() == [whole]
+
+    room.publish(split(room.directory, room, maiden).records)
+    assert room.directory.get(maiden).documents == 2
+    for document in "ac":
+        assert room.tell(document, "", revision=1, status="withdrawn") is None
+
+
+def test_merges_made_at_once_in_both_directions_still_resolve(room):
+    one, other = room.tell("a", "[Ilse Obi] spoke."), room.tell("b", "[Ilse Vantorre] left.")
+    before = room.directory
+    room.publish(merge(before, one, [other]).records + merge(before, other, [one]).records)
+    assert [(each.id, each.documents) for each in room.directory.search()] == [(min(one, other), 2)]
+
+
+@pytest.mark.parametrize("rows", [tally.MOST_ROWS, 2])
+def test_a_split_moves_documents_and_their_context_for_good(room, monkeypatch, rows):
+    monkeypatch.setattr(tally, "MOST_ROWS", rows)
+    with monkeypatch.context() as patch:
+        patch.setattr(blocks, "JOIN_ODDS", -99)
+        for number, text in enumerate([STRIKER[0], SURGEON[0], SURGEON[1]]):
+            old = room.tell(str(number), text.format("Ada Obi"), published=f"2026-01-0{number + 1}")
+    new, records = split(room.directory, room, old, ["0"])
+    room.publish(records)
+    assert {key[:2] for key in room.standing()} == {(new, "0"), (old, "1"), (old, "2")}
+    assert [room.directory.get(each).documents for each in (old, new)] == [2, 1]
+    assert room.directory.get(old).first_seen == "2026-01-02T00:00:00Z"
+    assert [each.document for each in room.directory.get(old).examples] == ["1", "2"]
+    assert room.tell("0", STRIKER[0].format("Ada Obi"), revision=1) == new
+    assert room.tell("3", STRIKER[1].format("Ada Obi")) == new
+    assert room.tell("4", SURGEON[2].format("Ada Obi")) == old
+
+
+def test_the_clusterer_does_not_undo_a_split_of_like_documents(room):
+    old = room.tell("a", SURGEON[0].format("Ada Obi"))
+    room.tell("b", SURGEON[2].format("Ada Obi"))
+    new, records = split(room.directory, room, old, ["b"])
+    room.publish(records)
+    room.tell("c", " ".join(SURGEON).format(*["Ada Obi"] * 3))
+    assert room.directory.resolve(new) != room.directory.resolve(old)
+
+
+def test_promotion_gives_the_knowledge_base_every_name_but_a_bare_surname(room):
+    for number, name in enumerate(["Robert Vantorre", "Bob Vantorre", "Vantorre"]):
+        found = room.tell(str(number), SURGEON[number].format(name))
+    room.publish(promote(room.directory, found, entity="staff:7").records)
+    room.publish(promote(room.directory, found, attach_to="Q1").records)
+    new, *aliases = (decode_update(record.value) for record in room.topics[Topic.KB_UPDATES])
+    assert (new.id, new.name, new.aliases, new.type) == (
+        "staff:7",
+        "Robert Vantorre",
+        ["Bob Vantorre"],
+        "PER",
+    )
+    assert [(each.name, each.entity) for each in aliases] == [
+        ("Robert Vantorre", "Q1"),
+        ("Bob Vantorre", "Q1"),
+    ]
+    assert (room.directory.get(found).status, room.directory.emerging()) == ("promoted", [])
+
+
+def test_mistakes_are_refused(room):
+    found = room.tell("a", "[Ada Obi] spoke.")
+    directory = room.directory
+    for correct in (
+        lambda: merge(directory, found, ["NIL-0"]),
+        lambda: merge(directory, "NIL-0", [found]),
+        lambda: split(directory, room, "NIL-0", ["a"]),
+        lambda: promote(directory, "NIL-0"),
+    ):
+        with pytest.raises(UnknownClusterError, match="NIL-0"):
+            correct()
+    for documents, cause in ((["z"], "no mention"), (["a"], "no document"), ([], "not merged")):
+        with pytest.raises(EdlError, match=cause):
+            split(directory, room, found, documents)
+    with pytest.raises(EdlError, match="one cluster already"):
+        merge(directory, found, [found])
+
+
+def test_emerging_names_are_those_that_many_outlets_have_just_taken_up(room):
+    for name, outlets, month in (("Old Hand", "abc", 1), ("Ada Obi", "abc", 6), ("Pet Cause", "aaa", 6)):
+        for number, outlet in enumerate(outlets):
+            text = SURGEON[number].format(name)
+            room.tell(f"{name}{number}", text, source=outlet, published=f"2026-0{month}-0{number + 1}")
+    ranked = room.directory.emerging()
+    assert [(each.cluster.name, each.new_sources) for each in ranked] == [("Ada Obi", 3), ("Pet Cause", 1)]
+    assert [each.name for each in room.directory.search("ÖBI")] == ["Ada Obi"]
