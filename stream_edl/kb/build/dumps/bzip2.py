@@ -21,7 +21,8 @@ _MIDDLES = [(mark, bit, (mark << (8 - bit)).to_bytes(7)[1:6]) for mark in (BLOCK
 
 def check_end(file: BinaryIO, size: int) -> None:
     """Raise ValueError unless the file ends where a stream does."""
-    if not any(mark == END for _, mark in _marks(file, max(0, size - 11))):
+    ends = (bit + MARK_BITS + CHECKSUM_BITS for bit, mark in _marks(file, max(0, size - 11)) if mark == END)
+    if not any(end <= 8 * size for end in ends):
         raise ValueError("it is cut off inside a compressed stream")
 
 
@@ -34,23 +35,22 @@ def blocks(file: BinaryIO, start: int) -> Iterator[tuple[int, bytes]]:
     """
     marks = _marks(file, start)
     ahead = list(islice(marks, 3))
-    may_be_chance, ended = start > 0, 0
+    in_step, due = start == 0, 8 * len(HEADER)
     while ahead:
         (first, mark), passed = ahead[0], 1
+        if in_step and first > due:
+            raise ValueError(f"its compressed data is damaged near byte {due // 8:,}")
         if mark == END:
-            ended = first
-        elif ended and first > ended + MARK_BITS + CHECKSUM_BITS + 7 + 8 * len(HEADER) and not may_be_chance:
-            raise ValueError(f"its compressed data is damaged after byte {ended // 8:,}")
+            due = first + MARK_BITS + CHECKSUM_BITS + 7 + 8 * len(HEADER)
         else:
             for count, (end, _) in enumerate(ahead[1:], 1):
                 if (content := _unpacked(file, first, end)) is not None:
                     yield first // 8, content
-                    passed = count
+                    in_step, due, passed = True, end, count
                     break
             else:
-                if not may_be_chance:
+                if in_step:
                     raise ValueError(f"its compressed data is damaged after byte {first // 8:,}")
-            may_be_chance, ended = False, 0
         ahead = [*ahead[passed:], *islice(marks, passed)]
 
 
@@ -64,7 +64,7 @@ def _marks(file: BinaryIO, start: int) -> Iterator[tuple[int, int]]:
         found = []
         for mark, bit, middle in _MIDDLES:
             at = 0
-            while 0 < (at := window.find(middle, at + 1, WINDOW + 5)):
+            while (at := window.find(middle, at + 1, WINDOW + 5)) > 0:
                 bits = int.from_bytes(window[at - 1 : at + 6]) >> (8 - bit) & (1 << MARK_BITS) - 1
                 if bits == mark:
                     found.append((8 * (start + at - 1) + bit, mark))

@@ -1,12 +1,11 @@
 """The links of a page: all of them, and those in the places that say more."""
 
-import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from stream_edl.kb.build.dumps.markup import unstyled
+from stream_edl.kb.build.dumps.markup import GAP, all_at_once, unescaped, unstyled
 
 _TARGET = r"\[\[([^\[\]{}<>|\n]+)"
 LINK = re.compile(_TARGET + r"(?:\|([^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)?))?\]\]([a-z]*)")
@@ -15,9 +14,9 @@ TARGET = re.compile(_TARGET + r"[|\]]")
 MEANING = re.compile(r"""(?:\n[*#]+ *(?:(?:[Tt]he|[Aa]n?) )?['"“]*|''')""" + _TARGET + r"[|\]]")
 SEE_ALSO = re.compile(r"\n==+ *See [Aa]lso *==+(.*?)(?=\n==[^=]|\n\[\[[Cc]ategory:|\Z)", re.DOTALL)
 TABLE = re.compile(r"\{\|(.*?)(?:\n *\|\}|\Z)", re.DOTALL)
-IRREGULAR = re.compile(r"[_&%#:\u200e\u200f]|[^\S ]|  ")
+SECTION = re.compile(f"#[^{GAP}]*")
+LEADING_COLON = re.compile(f"{GAP} *:")
 NAMESPACE = re.compile(r"(?i:(category)|file|image|media) ?:(.*)")
-DIRECTION_MARKS = str.maketrans("_", " ", "\u200e\u200f")
 
 
 class Links(NamedTuple):
@@ -30,37 +29,34 @@ class Links(NamedTuple):
 
 def links(markup: str) -> Links:
     """Links to other namespaces and wikis may be among the titles. No article has those, so they drop out."""
+    found = dict.fromkeys(LINK.findall(markup))
+    targets = [link[0] for link in found]
+    texts = unstyled([(label or target.lstrip(":")) + trail for target, label, trail in found])
     titles, anchors, categories = {}, {}, {}
-    for target, label, trail in dict.fromkeys(LINK.findall(markup)):
-        title = title_of(target)
+    for target, title, text in zip(targets, titles_of(targets), texts, strict=True):
         if ":" in title and (namespace := NAMESPACE.match(title)):
             if namespace[1] and not target.lstrip().startswith(":"):
-                categories[spelled_as_title(namespace[2])] = True
+                categories[namespace[2]] = True
         elif title:
             titles[title] = True
             # The text of a link to a section names the section, and a template's text is not known here.
-            if (
-                "#" not in target
-                and "{{" not in label
-                and (text := unstyled((label or target.lstrip(":")) + trail))
-            ):
+            if text and "#" not in target and "{{" not in text:
                 anchors[text, title] = True
-    return Links(list(titles), list(anchors), list(categories))
+    return Links(list(titles), list(anchors), _titles(categories))
 
 
-def title_of(target: str) -> str:
-    """The title of the page that a link leads to. It is empty for a section of the same page."""
-    if IRREGULAR.search(target):
-        return spelled_as_title(html.unescape(unquote(target)).partition("#")[0].lstrip(": "))
-    return _capitalised(target.strip())
+def titles_of(targets: Iterable[str]) -> list[str]:
+    """The title of the page that each link leads to. It is empty for a section of the same page."""
 
+    def pages(text: str) -> str:
+        text = unescaped(unquote(text)).replace("_", " ").replace("\u200e", "").replace("\u200f", "")
+        return LEADING_COLON.sub(GAP, SECTION.sub("", text))
 
-def spelled_as_title(name: str) -> str:
-    return _capitalised(" ".join(name.translate(DIRECTION_MARKS).split()))
+    return [_capitalised(name) if name[:1].islower() else name for name in all_at_once(targets, pages)]
 
 
 def _capitalised(name: str) -> str:
-    initial = name[:1].upper()
+    initial = name[0].upper()
     return initial + name[1:] if len(initial) == 1 else name
 
 
@@ -84,6 +80,6 @@ def tables(markup: str) -> Iterator[list[str]]:
             yield titles
 
 
-def _titles(targets: list[str]) -> list[str]:
-    titles = dict.fromkeys(map(title_of, dict.fromkeys(targets)))
+def _titles(targets: Iterable[str]) -> list[str]:
+    titles = dict.fromkeys(titles_of(targets))
     return [title for title in titles if title and not (":" in title and NAMESPACE.match(title))]

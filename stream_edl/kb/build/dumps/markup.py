@@ -6,9 +6,12 @@ finds quickly, and stops at the next opener of its own kind, so unclosed markup 
 
 import html
 import re
+from collections.abc import Callable, Iterable
 from operator import itemgetter
 
 OPENING_LENGTH = 2500
+GAP = "\ud800"
+"""A lone surrogate, which no XML, entity or percent escape can produce."""
 
 _HIDDEN = "ref|references|nowiki|pre|math|chem|ce|source|syntaxhighlight|score|timeline|graph|includeonly"
 INERT = re.compile(
@@ -21,8 +24,10 @@ LINK = re.compile(r"\[\[(?!(?i:file|image|category) *:)(?:[^\[\]|]*\|)?([^\[\]]*
 EXTERNAL_LINK = re.compile(r"\[(?:https?:)?//[^\s\[\]]*+([^\[\]]*)\]")
 FILE_LINK = re.compile(r"\[\[(?>[^\[\]]+|\[[^\[\]]*\])*\]\]")
 NOT_PROSE = re.compile(r"\n(?:[=:|!][^\n]*|[*#;]+|__[A-Z]+__)")
-STYLING = re.compile(r"''+|</?[A-Za-z][^<>]*>")
-LINE_BREAK = re.compile(r"<br\b[^<>]*>", re.IGNORECASE)
+ENTITY = re.compile(r"&#?\w{1,32};")
+QUOTES = re.compile("''+")
+TAG = re.compile(rf"</?[A-Za-z][^<>{GAP}]*>")
+LINE_BREAK = re.compile(rf"<[Bb][Rr]\b[^<>{GAP}]*>")
 GALLERY = re.compile(r"<gallery\b[^<]*")
 
 
@@ -34,11 +39,23 @@ def live_markup(wikitext: str) -> str:
     return INERT.sub("", wikitext)
 
 
-def unstyled(text: str) -> str:
-    """A short piece of wikitext as it reads: no bold, italics, tags, entities or runs of spaces."""
-    if "<" in text or "''" in text:
-        text = STYLING.sub("", LINE_BREAK.sub(" ", text))
-    return " ".join(html.unescape(text).split())
+def unstyled(texts: Iterable[str]) -> list[str]:
+    """Short pieces of wikitext as they read: no bold, italics, tags, entities or runs of spaces."""
+    return all_at_once(texts, lambda text: unescaped(TAG.sub("", LINE_BREAK.sub(" ", QUOTES.sub("", text)))))
+
+
+def unescaped(text: str) -> str:
+    """MediaWiki needs an entity's semicolon, where HTML would find one in "cut&copy"."""
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
+def all_at_once(texts: Iterable[str], change: Callable[[str], str]) -> list[str]:
+    """Change each text and tidy its spaces. One call for a page is far quicker than one for each link.
+
+    `change` sees one string with `GAP` before each text, and must leave those alone.
+    """
+    words = change(GAP.join(["", *texts])).split()
+    return " ".join(words).replace(" " + GAP, GAP).replace(GAP + " ", GAP).split(GAP)[1:]
 
 
 def opening_text(markup: str) -> str:
@@ -46,7 +63,7 @@ def opening_text(markup: str) -> str:
     prose = EXTERNAL_LINK.sub(r"\1", GALLERY.sub("", _outside_templates(markup, 2 * OPENING_LENGTH)))
     # Links to files go last, since their captions hold other links.
     prose = NOT_PROSE.sub("\n", "\n" + FILE_LINK.sub("", LINK.sub(itemgetter(1), prose)))
-    text = "\n".join(filter(None, map(unstyled, prose.split("\n"))))
+    text = "\n".join(filter(None, unstyled(prose.split("\n"))))
     return text if len(text) <= OPENING_LENGTH else text[:OPENING_LENGTH].rpartition(" ")[0]
 
 

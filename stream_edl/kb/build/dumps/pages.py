@@ -46,7 +46,7 @@ def read(batches: Iterable[Batch], stage: Stage) -> None:
         if page.redirect is None:
             _add_page(page, rows)
         else:
-            target = links.title_of(page.redirect)
+            (target,) = links.titles_of([page.redirect])
             rows.add(Records.REDIRECTS, title=page.title, target=target, to_section="#" in page.redirect)
     rows.write(stage)
 
@@ -82,7 +82,7 @@ def _page(element: etree._Element) -> Page | None:
         written[1] if written else fields["redirect"].get("title", "") if "redirect" in fields else None
     )
     page_id = int(fields["id"].text or "") if "id" in fields else None
-    return Page(page_id, links.spelled_as_title(fields["title"].text or ""), wikitext, redirect)
+    return Page(page_id, (fields["title"].text or "").strip(), wikitext, redirect)
 
 
 def _add_page(page: Page, rows: Rows) -> None:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from stream_edl.kb.build.dumps.links import title_of
+from stream_edl.kb.build.dumps.links import titles_of
 from stream_edl.kb.build.dumps.markup import unstyled
 
 TEMPLATE = re.compile(r"\{\{([^{}|]{1,80})(?=[|}])")
@@ -36,9 +36,9 @@ def facts(markup: str) -> Facts:
         if name.startswith("infobox ") or name in BOXES:
             types.append(BOXES.get(name, name.removeprefix("infobox ")))
         elif name in TOPICS:
-            topics += filter(None, map(title_of, _arguments(markup, written)))
+            topics += filter(None, titles_of(_arguments(markup, written)))
         elif name == "short description":
-            description = description or next(map(unstyled, _arguments(markup, written)), None)
+            description = description or next(iter(unstyled(_arguments(markup, written))), None)
         elif DISAMBIGUATION.fullmatch(name):
             disambiguation = True
     return Facts(disambiguation, None if description in ("none", "None") else description, types, topics)

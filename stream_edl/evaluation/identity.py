@@ -1,0 +1,99 @@
+"""Making two ids equal when they stand for one entity, such as `enwiki:Title` and its later QID."""
+
+import re
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from stream_edl.errors import EdlError
+from stream_edl.evaluation.jsonl import numbered_lines
+from stream_edl.evaluation.labels import Corpus, Label, Labelled
+from stream_edl.kb.catalogue import open_catalogue
+
+BY_TITLE = "enwiki:"
+QID = re.compile(r"Q\d+")
+
+
+class Identities:
+    """Compares ids through a knowledge base, which is opened only if an id needs it."""
+
+    def __init__(self, kb: str | Path) -> None:
+        catalogue = cache(partial(open_catalogue, kb))
+        self.current: Callable[[str], str] = cache(lambda id_: catalogue().canonical(id_))
+
+    def unify(self, *corpora: Corpus) -> list[Corpus]:
+        """Give each entity that goes by its title the id that the KB has for it.
+
+        One that still has no QID takes that of a label with the same title: from the same document if
+        possible, and from the earliest of the corpora.
+        """
+
+        def through_kb(label: Label) -> Label:
+            if label.entity and label.entity.startswith(BY_TITLE):
+                return replace(label, entity=self.current(label.entity))
+            return label
+
+        known = [_relabelled(corpus, lambda _: through_kb) for corpus in corpora]
+        anywhere = _qids(document for corpus in known for document in corpus.documents.values())
+
+        def by_title(id_: str) -> Callable[[Label], Label]:
+            here = _qids(corpus.documents[id_] for corpus in known if id_ in corpus.documents)
+            return partial(_with_qid, qids=ChainMap(here, anywhere))
+
+        return [_relabelled(corpus, by_title) for corpus in known]
+
+    def within_reference(self, corpus: Corpus, reference: Path) -> Corpus:
+        """The answers in terms of a smaller KB (MSR 2012, sections 1 and 3): lines of id, tab, title.
+
+        Its entries are found by title or redirect. Any other entity is NIL, and a cluster of its own.
+        """
+        ids = {}
+        for number, line in numbered_lines(reference):
+            id_, _, title = map(str.strip, line.partition("\t"))
+            if not title:
+                raise EdlError(f"{reference}:{number} should be an id, a tab and a Wikipedia title.")
+            ids[self.current(BY_TITLE + title.replace("_", " "))] = id_
+
+        def referenced(label: Label) -> Label:
+            if label.entity is None:
+                return label
+            id_ = ids.get(self.current(label.entity))
+            return replace(label, entity=id_, cluster=None if id_ else label.entity)
+
+        return _relabelled(corpus, lambda _: referenced)
+
+
+def _qids(documents: Iterable[Labelled]) -> dict[str, str]:
+    qids: dict[str, str] = {}
+    for document in documents:
+        for label in (*document.every_label(), *document.title_labels):
+            if label.title and label.entity and QID.fullmatch(label.entity):
+                qids.setdefault(label.title.lower(), label.entity)
+    return qids
+
+
+def _with_qid(label: Label, qids: Mapping[str, str]) -> Label:
+    if label.entity and label.entity.startswith(BY_TITLE):
+        title = label.entity.removeprefix(BY_TITLE).replace("_", " ")
+        return replace(label, entity=qids.get(title.lower(), label.entity))
+    return label
+
+
+def _relabelled(corpus: Corpus, change_for: Callable[[str], Callable[[Label], Label]]) -> Corpus:
+    """The corpus with every label changed by the function given for its document."""
+
+    def changed(labels: tuple[Label, ...], change: Callable[[Label], Label]) -> tuple[Label, ...]:
+        return tuple(change(replace(x, parts=changed(x.parts, change)) if x.parts else x) for x in labels)
+
+    documents = {}
+    for id_, document in corpus.documents.items():
+        change = change_for(id_)
+        documents[id_] = replace(
+            document,
+            labels=changed(document.labels, change),
+            title_labels=changed(document.title_labels, change),
+        )
+    return corpus._replace(documents=documents)

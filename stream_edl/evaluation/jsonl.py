@@ -1,0 +1,185 @@
+"""Labelled documents as JSON: `linked` events, corrected or not, and ELEVANT's benchmark format."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from sys import intern
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from stream_edl.errors import EdlError
+from stream_edl.evaluation.labels import PLACE, Corpus, Label, Labelled
+from stream_edl.events.documents import Linked
+from stream_edl.events.topics import SCHEMA_VERSION, Topic, digest
+from stream_edl.runtime.log import Log
+
+Offset = Annotated[int, Meta(ge=0)]
+
+UNLINKABLE = {"<NO_MAPPING>", "QUANTITY", "DATETIME"}
+WIKIDATA_TYPES = {"Q215627": "PER", "Q27096213": PLACE, "Q43229": "ORG"}
+"""The first that applies wins, since Wikidata calls a country an organisation too."""
+
+
+class _Entity(Struct):
+    id: str
+    title: str | None = None
+
+
+class _Mention(Struct):
+    start: Offset
+    end: Offset
+    entity: _Entity | Annotated[str, Meta(min_length=1)] | None
+    text: str | None = None
+    type: str | None = None
+    confidence: float = 1.0
+    nil_key: str | None = None
+    nil_id: str | None = None
+
+
+class _BenchmarkLabel(Struct):
+    id: int
+    span: tuple[Offset, Offset]
+    entity_id: str
+    name: str | None = None
+    type: str | None = None
+    parent: int | None = None
+    optional: bool = False
+
+
+class _Row(Struct):
+    schema_version: int = SCHEMA_VERSION
+    event_id: str | None = None
+    id: str | int | None = None
+    revision: int = 0
+    title: str | None = None
+    text: str | None = None
+    mentions: list[_Mention] | None = None
+    title_mentions: list[_Mention] = []
+    labels: list[_BenchmarkLabel] | None = None
+    evaluation_span: tuple[Offset, Offset] | None = None
+
+
+def read_labelled(path: Path) -> list[Labelled]:
+    """The documents of a JSON Lines file, each with its `text`, to learn from or to link."""
+    documents = list(read_jsonl(path, numbered_lines(path)).documents.values())
+    for document in documents:
+        if document.text is None:
+            raise EdlError(f"{path}: document {document.id!r} has no `text`.")
+    return documents
+
+
+def read_jsonl(path: Path, lines: Iterable[tuple[int, str]]) -> Corpus:
+    return _corpus(str(path), ((f"{path}:{number}", line) for number, line in lines))
+
+
+def from_events(name: str, events: Iterable[Linked]) -> Corpus:
+    return _corpus(name, ((name, msgspec.json.encode(event)) for event in events))
+
+
+def read_topic(log: Log, prefix: str) -> Corpus:
+    """The current result for each document on a deployment's `linked` topic."""
+    name = Topic.LINKED.under(prefix)
+    records = (record for batch in log.read(Topic.LINKED) for record in batch)
+    return _corpus(name, ((f"{name}, offset {r.offset}", r.value) for r in records if r.value))
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines of a text file that are not blank, and their numbers."""
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    except UnicodeDecodeError as error:
+        raise EdlError(f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8.") from error
+
+
+def _corpus(name: str, rows: Iterable[tuple[str, str | bytes]]) -> Corpus:
+    documents: dict[str, Labelled] = {}
+    decoder = msgspec.json.Decoder(_Row, strict=False)
+    for place, raw in rows:
+        try:
+            row = decoder.decode(raw)
+            document = _document(row)
+        except ValueError as error:
+            raise EdlError(f"{place} is not a labelled document on one line of JSON: {error}") from error
+        earlier = documents.get(document.id, document)
+        if row.event_id is None and earlier.revision == document.revision and earlier != document:
+            raise EdlError(f"{place}: another document already has the id {document.id!r}.")
+        if document.revision >= earlier.revision:
+            documents[document.id] = document
+    if not documents:
+        raise EdlError(f"{name} holds no documents.")
+    return Corpus(name, documents)
+
+
+def _document(row: _Row) -> Labelled:
+    if row.schema_version != SCHEMA_VERSION:
+        raise ValueError(f"schema version {row.schema_version} is unknown")
+    if row.id is None and row.text is None:
+        raise ValueError("it has neither `id` nor `text`")
+    if row.labels is not None:
+        labels = _nested(row.labels, None, row.text)
+        if sum(1 for label in labels for _ in label.family()) != len(row.labels):
+            raise ValueError("a label's `parent` is missing")
+    elif row.mentions is not None:
+        labels = tuple(_label(mention, row.text) for mention in row.mentions)
+    else:
+        raise ValueError("it has neither `mentions` nor `labels`")
+    return Labelled(
+        id=digest(row.text or "") if row.id is None else str(row.id),
+        text=row.text,
+        labels=labels,
+        scope=row.evaluation_span,
+        title=row.title,
+        title_labels=tuple(_label(mention, row.title) for mention in row.title_mentions),
+        revision=row.revision,
+    )
+
+
+def _name_at(start: int, end: int, text: str | None) -> str:
+    if start >= end or (text is not None and end > len(text)):
+        raise ValueError(f"the span {start} to {end} is empty, or outside the text")
+    return intern((text or "")[start:end])
+
+
+def _label(mention: _Mention, text: str | None) -> Label:
+    name = _name_at(mention.start, mention.end, text)
+    if name and mention.text not in (None, name):
+        raise ValueError(f"the offsets of {mention.text!r} give {name!r}; count code points, end exclusive")
+    entity = _Entity(mention.entity) if isinstance(mention.entity, str) else mention.entity
+    if entity and entity.id in ("NIL", "<NIL>"):
+        entity = None
+    return Label(
+        mention.start,
+        mention.end,
+        entity and intern(entity.id),
+        text=name or mention.text or "",
+        title=entity.title if entity else None,
+        type=mention.type and intern(mention.type),
+        cluster=None if entity else mention.nil_id or mention.nil_key,
+        confidence=mention.confidence,
+    )
+
+
+def _nested(labels: list[_BenchmarkLabel], parent: int | None, text: str | None) -> tuple[Label, ...]:
+    """The labels directly under a parent, with theirs inside them."""
+    rest = [label for label in labels if label.parent != parent]
+    return tuple(
+        Label(
+            *label.span,
+            entity=None if label.entity_id in ("<NIL>", *UNLINKABLE) else label.entity_id,
+            text=_name_at(*label.span, text),
+            title=label.name,
+            type=_benchmark_type(label.type),
+            counted=not label.optional and label.entity_id not in UNLINKABLE,
+            parts=_nested(rest, label.id, text) if rest else (),
+        )
+        for label in labels
+        if label.parent == parent
+    )
+
+
+def _benchmark_type(classes: str | None) -> str | None:
+    if not classes or not classes.startswith("Q"):
+        return None
+    return next((kind for qid, kind in WIKIDATA_TYPES.items() if qid in classes.split("|")), "MISC")
