@@ -42,7 +42,7 @@ def _describe(char: str) -> tuple[int, str]:
     if category[0] != "L" and category not in ("Nd", "Nl"):
         return SYMBOL, unicodedata.normalize("NFKD" if char >= "\ufe50" else "NFD", char)[0].strip() or char
     parts = unicodedata.normalize("NFKD", char).casefold().translate(_LETTERS)
-    folded = parts if parts.isalnum() else "".join(filter(str.isalnum, parts))
+    folded = "".join(part for part in parts if part.isalnum() and part not in _SYMBOLS)
     if category == "Nd":
         return NUMERAL, folded
     return CAPITAL if char.istitle() else SMALL if char.islower() else CASELESS, folded

@@ -22,11 +22,13 @@ from stream_edl.text.shapes import (
 
 Shapes = NDArray[np.uint16]
 
-_TERMINATORS = word_set(". ! ?")
-_MINOR_WORDS = word_set(
+MINOR_WORDS = (
     "a an the and or but nor as at by for from in into of off on onto out over per to up v vs via with"
-    " 'm 'd 're 've 'll"
 )
+"""What Title Case may leave in lower case."""
+
+_TERMINATORS = word_set(". ! ?")
+_MINOR_WORDS = word_set(f"{MINOR_WORDS} 'm 'd 're 've 'll")
 _STRETCH_WORDS = 3
 
 

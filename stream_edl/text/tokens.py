@@ -70,6 +70,13 @@ def tokenize(text: str) -> Tokens:
     return Tokens(codes, *_scan(codes))
 
 
+def tokens_at(tokens: Tokens, start: int, end: int) -> tuple[int, int]:
+    """The first and end (exclusive) of the tokens that overlap a range of characters."""
+    return int(tokens.end.searchsorted(np.int32(start), "right")), int(
+        tokens.start.searchsorted(np.int32(end))
+    )
+
+
 @kernel
 def _scan(codes: Codes) -> tuple[Offsets, Offsets, Hashes, Shapes]:
     start, end = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)

@@ -1,0 +1,245 @@
+"""Which tokens could be part of a name, and what the tagger sees of each.
+
+A change here makes stored taggers meaningless: raise `FORMAT` in `tagger.py`, and train again.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream_edl.compiled import kernel
+from stream_edl.mentions.gazetteer import CROSSES, ENDS, STARTS, Gazetteer, known_names
+from stream_edl.text.casing import FORCED, SEEN_CAPITALISED, SEEN_LOWER, Casing, true_case
+from stream_edl.text.characters import CLASS_BITS, CLASS_MASK, SYMBOL, Codes, character
+from stream_edl.text.lexicon import (
+    BROAD_CLUSTER,
+    CAPITAL_CLUSTER,
+    CASING,
+    LOWER_CLUSTER,
+    MOSTLY_LOWER,
+    NAME_ROLE,
+    SHARE_MASK,
+    Lexicon,
+    field,
+    look_up,
+)
+from stream_edl.text.names import Hashes, is_among, mix, word_hashes, word_set
+from stream_edl.text.sentences import Shapes
+from stream_edl.text.shapes import (
+    ABBREVIATION,
+    ALL_CAPS,
+    CAPITALISED,
+    DIGIT,
+    HAS_CAPITAL,
+    IN_ALL_CAPS,
+    IN_HEADLINE,
+    INNER_CAPITAL,
+    LINE_START,
+    LOWER,
+    PUNCTUATION,
+    SENTENCE_START,
+    SPACE_BEFORE,
+)
+from stream_edl.text.tokens import Offsets
+
+Features = NDArray[np.int32]
+
+FEATURES = 48
+WEIGHT_ROWS = 1 << 17
+
+_HYPHEN = word_hashes(["-"])[0]
+_CONNECTORS = word_set(
+    "of the and for on in to at a with & - , ' 's . / : de del della di da do dos das du des la le las los"
+    " van von der den ter ten bin ibn al el y e et upon against v vs"
+)
+_PARTICLES = word_set("al el de da di du van von bin")
+_LONGEST_BRIDGE = 2
+_LETTER_CASE = CAPITALISED | ALL_CAPS | LOWER | INNER_CAPITAL | DIGIT | ABBREVIATION
+
+
+@kernel
+def name_places(word: Hashes, shape: Shapes) -> Offsets:
+    """The tokens with a capital, the small words between them, and numbers and particles next to them."""
+    places = np.empty(len(word), np.int32)
+    count = 0
+    for at in range(len(word)):
+        if not shape[at] & HAS_CAPITAL:
+            if count and not shape[at] & (LINE_START | PUNCTUATION):
+                if shape[at] & DIGIT and shape[at - 1] & HAS_CAPITAL:  # Boeing 747
+                    places[count], count = at, count + 1
+                elif _is_tight_hyphen(word, shape, at - 1) and shape[at - 2] & HAS_CAPITAL:  # Ban Ki-moon
+                    places[count], places[count + 1], count = at - 1, at, count + 2
+            continue
+        free = places[count - 1] + 1 if count else 0
+        first = at
+        while first > free and at - free <= _LONGEST_BRIDGE and is_among(word[first - 1], _CONNECTORS):
+            first -= 1
+        if first > free or not count:
+            first = at
+            if at - 2 >= free and _is_tight_hyphen(word, shape, at - 1):  # al-Qaeda
+                first = at - 2
+            elif at > free and is_among(word[at - 1], _PARTICLES):  # de Klerk
+                first = at - 1
+        for place in range(first, at + 1):
+            places[count], count = place, count + 1
+    return places[:count]
+
+
+@kernel
+def _is_tight_hyphen(word: Hashes, shape: Shapes, at: int) -> bool:
+    return bool(word[at] == _HYPHEN and not (shape[at] | shape[at + 1]) & SPACE_BEFORE)
+
+
+@kernel
+def _form(word: np.uint64, shape: int, casing: int, entry: int) -> int:
+    """A token at its coarsest. A capital counts for more on a word that seldom has one."""
+    if shape & PUNCTUATION:
+        return int(np.int64(word) & 0xFFFF0000 | (shape & SPACE_BEFORE if word == _HYPHEN else 0))
+    if not shape & HAS_CAPITAL:
+        return shape & (DIGIT | LOWER)
+    share = entry & SHARE_MASK
+    form = 1 if share == 0 else 2 if share <= MOSTLY_LOWER else 3 if share <= MOSTLY_LOWER + 2 else 5
+    if casing & FORCED:
+        return form << 8 | (casing & (SEEN_LOWER | SEEN_CAPITALISED)) | FORCED | shape & IN_HEADLINE
+    return form << 8 | shape & (ALL_CAPS | ABBREVIATION)
+
+
+@kernel
+def _letters(codes: Codes, start: int, end: int) -> tuple[int, int, int]:
+    """The first three letters, the last four (a byte each), and the length up to seven."""
+    prefix = suffix = length = 0
+    for at in range(start, end):
+        entry = character(codes[at])
+        if entry & CLASS_MASK >= SYMBOL:
+            suffix = (suffix << 8 | entry >> CLASS_BITS & 0xFF) & 0xFFFFFFFF
+            length += 1
+            prefix = suffix if length <= 3 else prefix
+    return prefix, suffix, min(length, 7)
+
+
+@kernel
+def _seen(
+    word: Hashes, shape: Shapes, casing: Casing, entries: NDArray[np.int64], at: int, step: int
+) -> tuple[int, int, int, int]:
+    """The word, form, cluster and broad cluster of the token `step` away, or zeros past the line's ends."""
+    there = at + step
+    if not 0 <= there < len(word):
+        return 0, 0, 0, 0
+    for between in range(min(at, there) + 1, max(at, there) + 1):
+        if shape[between] & LINE_START:
+            return 0, 0, 0, 0
+    entry = entries[there]
+    form = _form(word[there], shape[there], casing[there], entry)
+    if shape[there] & PUNCTUATION:
+        return form, form, form, form
+    is_common = 0 < entry & SHARE_MASK <= MOSTLY_LOWER
+    if shape[there] & HAS_CAPITAL and not (casing[there] & FORCED and is_common):
+        cluster, broad = field(entry, CAPITAL_CLUSTER) + 256, field(entry, BROAD_CLUSTER) + 256
+    else:
+        cluster = broad = 512 if shape[there] & DIGIT else field(entry, LOWER_CLUSTER) + 1
+    return int(np.int64(word[there])), form, cluster, broad
+
+
+@kernel
+def _pair(first: int, second: int) -> int:
+    return first * 0x2545F4914F6CDD1D + second
+
+
+@kernel
+def extract(
+    codes: Codes,
+    start: Offsets,
+    end: Offsets,
+    word: Hashes,
+    shape: Shapes,
+    lexicon: Lexicon,
+    names: Gazetteer,
+) -> tuple[Offsets, Features]:
+    """The tokens `places[c]` that could be in a name, and their rows of weights `[c, FEATURES]`."""
+    places = name_places(word, shape)
+    entries = look_up(lexicon, word)
+    casing, witness = true_case(word, shape, entries)
+    known = known_names(names, word, shape, places)
+    rows = np.empty((len(places), FEATURES), np.int32)
+    for index, place in enumerate(places):
+        at = np.int64(place)
+        word0, form0, cluster0, broad0 = _seen(word, shape, casing, entries, at, 0)
+        word_l, form_l, cluster_l, broad_l = _seen(word, shape, casing, entries, at, -1)
+        word_r, form_r, cluster_r, broad_r = _seen(word, shape, casing, entries, at, 1)
+        word_ll, form_ll, _, broad_ll = _seen(word, shape, casing, entries, at, -2)
+        word_rr, form_rr, _, broad_rr = _seen(word, shape, casing, entries, at, 2)
+        prefix, suffix, length = _letters(codes, start[at], end[at])
+        entry = entries[at]
+        style = shape[at] & (IN_HEADLINE | SENTENCE_START)
+        case = shape[at] & _LETTER_CASE
+        forced = casing[at] & FORCED
+        role = field(entry, NAME_ROLE)
+        role_l = field(entries[at - 1], NAME_ROLE) if form_l and shape[at - 1] & HAS_CAPITAL else -1
+        role_r = field(entries[at + 1], NAME_ROLE) if form_r and shape[at + 1] & HAS_CAPITAL else -1
+        joined_l = index > 0 and places[index - 1] == at - 1
+        joined_r = index + 1 < len(places) and places[index + 1] == at + 1
+        starts, ends, crosses = known[index, STARTS], known[index, ENDS], known[index, CROSSES]
+        crossed = known[index - 1, CROSSES] if joined_l else -1
+        ended = known[index - 1, ENDS] if joined_l else -1
+        follows = known[index + 1, STARTS] if joined_r else -1
+        elsewhere_l = elsewhere_r = -1
+        if 0 <= witness[at] != at:
+            elsewhere_l = _seen(word, shape, casing, entries, np.int64(witness[at]), -1)[3]
+            elsewhere_r = _seen(word, shape, casing, entries, np.int64(witness[at]), 1)[3]
+        values = (
+            # The token itself.
+            _pair(case, style),
+            _pair(word0, 0),
+            _pair(word0, forced | shape[at] & (ALL_CAPS | IN_ALL_CAPS)),
+            _pair(prefix, 0),
+            _pair(suffix, 0),
+            _pair(suffix & 0xFFFFFF, 0),
+            _pair(suffix & 0xFFFF, form0),
+            _pair(length << 16 | case, shape[at] & IN_HEADLINE),
+            _pair(field(entry, CASING), style | case),
+            _pair(entry & SHARE_MASK | casing[at] << 3, style),
+            _pair(field(entry, CAPITAL_CLUSTER), case & CAPITALISED),
+            _pair(field(entry, LOWER_CLUSTER), form0),
+            _pair(role, forced),
+            # Its neighbours.
+            _pair(word_l, 0),
+            _pair(word_r, 0),
+            _pair(word_ll, 0),
+            _pair(word_rr, 0),
+            _pair(cluster_l, 0),
+            _pair(cluster_r, 0),
+            _pair(broad_ll, form_l),
+            _pair(broad_rr, form_r),
+            _pair(role_l, 0),
+            _pair(role_r, 0),
+            # The two together.
+            _pair(form0, form_l),
+            _pair(form0, form_r),
+            _pair(_pair(form_l, form0), form_r),
+            _pair(_pair(form_ll, form_l), form0),
+            _pair(_pair(form_rr, form_r), form0),
+            _pair(word0, form_l),
+            _pair(word0, form_r),
+            _pair(word_l, form0),
+            _pair(word_r, form0),
+            _pair(word0, word_l),
+            _pair(word0, word_r),
+            _pair(broad0, broad_l),
+            _pair(broad0, broad_r),
+            _pair(cluster0, joined_l + 2 * joined_r),
+            _pair(role >> 2, role_l >> 2),
+            _pair(role >> 2, role_r >> 2),
+            # Listed names.
+            _pair(starts, crossed),
+            _pair(ends, crosses),
+            _pair(_pair(starts, ends), form0),
+            _pair(ended, _pair(crossed > 0, starts)),
+            _pair(follows, _pair(crosses > 0, ends)),
+            _pair(_pair(crossed >> 3, crosses >> 3), form0),
+            # The same word elsewhere in the document.
+            _pair(elsewhere_l, 0),
+            _pair(elsewhere_r, 0),
+            _pair(0, 0),
+        )
+        for feature in range(FEATURES):
+            rows[index, feature] = mix(np.uint64(values[feature]), feature << 40) >> np.uint64(47)
+    return places, rows
