@@ -17,13 +17,22 @@ from stream_edl.cli.deployment import FILE, Deployment, deployment_options, secr
 from stream_edl.cli.options import linker_options, option
 from stream_edl.cli.run_report import LiveReport, Report
 from stream_edl.cli.sources import source_options
+from stream_edl.ingest.follow import follow_sources
 from stream_edl.ingest.options import SourceOptions
 from stream_edl.runtime import logs
 from stream_edl.runtime.health import Monitor, expect_workers
 from stream_edl.runtime.intake import Intake
 from stream_edl.runtime.local.daemon import Daemon, sole_daemon
 from stream_edl.runtime.local.log import FileLog
-from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES, LinkingRole, Tools, warm_up
+from stream_edl.runtime.stages import (
+    DEFAULT_ROLES,
+    ROLES,
+    LinkingRole,
+    TableRole,
+    Tools,
+    warm_up,
+    warm_up_tables,
+)
 
 if TYPE_CHECKING:
     from stream_edl.linking.linker import Linker
@@ -118,7 +127,16 @@ def command(
             # The signed address holds the token, which is for a person's eyes and never for a log.
             facts = {"Console": console.signed_url if show and at_terminal else console.url} | facts
 
-        intake = Intake(log, sources, reading, deployment.state_dir("sources"), stop, until_done)
+        follow = partial(
+            follow_sources,
+            sources,
+            reading,
+            state_dir=deployment.state_dir("sources"),
+            stop=stop,
+            once=until_done,
+            skip=[deployment.data_dir],
+        )
+        intake = Intake(log, follow if sources else None, stop)
         ended = intake.ended if until_done else None
         report = LiveReport(status_dir, facts, log) if show else Report(status_dir, facts)
         tools = _tools(roles, linking, reading) if isinstance(log, FileLog) else None
@@ -159,9 +177,12 @@ def _linker(options: dict[str, Any]) -> "Linker":
 
 
 def _tools(roles: list[str], linking: dict[str, Any], reading: SourceOptions) -> Tools | None:
-    if not any(isinstance(ROLES[name], LinkingRole) for name in roles):
+    logger.info("Starting. The first run on a machine compiles the linker, which can take a minute.")
+    kinds = {type(ROLES[name]) for name in roles}
+    if TableRole in kinds:
+        warm_up_tables()
+    if LinkingRole not in kinds:
         return None
-    logger.info("Loading the linker. The first run on a machine also compiles it, which can take a minute.")
     linker = _linker(linking)
     warm_up(linker)
     return Tools(linker, reading.fields)

@@ -1,8 +1,7 @@
 """From what the readers give to the `documents` and `rejected` topics."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
 from queue import Queue
 from threading import Event, Thread
 from typing import TypeVar
@@ -11,7 +10,6 @@ from stream_edl.events.codec import encode
 from stream_edl.events.rejected import rejection
 from stream_edl.events.topics import Record, Topic
 from stream_edl.ingest.documents import Item, Refused
-from stream_edl.ingest.options import SourceOptions
 from stream_edl.runtime.log import Log
 from stream_edl.runtime.outages import RETRY_SECONDS, may_pass
 
@@ -30,17 +28,10 @@ class Intake(Thread):
     """
 
     def __init__(
-        self,
-        log: Log,
-        sources: Sequence[str],
-        reading: SourceOptions,
-        state_dir: Path,
-        stop: Event,
-        once: bool,
+        self, log: Log, follow: Callable[[Callable[[list[Item]], None]], None] | None, stop: Event
     ) -> None:
         super().__init__(name="intake", daemon=True)  # It may be blocked on standard input for ever.
-        self._log, self._sources, self._reading, self._state_dir = log, sources, reading, state_dir
-        self._stopping, self._once = stop, once
+        self._log, self._follow, self._stopping = log, follow, stop
         self.ready, self.ended = Event(), Event()
         self.refused = 0
         self.failure: Exception | None = None
@@ -48,20 +39,13 @@ class Intake(Thread):
     def run(self) -> None:
         self.ready.wait()
         try:
-            if self._sources and not self._stopping.is_set():
-                self._follow()
+            if self._follow and not self._stopping.is_set():
+                self._follow(self._publish)
         except Exception as error:
             if not (self._stopping.is_set() and may_pass(error)):
                 self.failure = error
             self._stopping.set()
         self.ended.set()
-
-    def _follow(self) -> None:
-        from stream_edl.ingest.follow import follow_sources
-
-        follow_sources(
-            self._sources, self._reading, self._publish, self._state_dir, stop=self._stopping, once=self._once
-        )
 
     def _publish(self, items: list[Item]) -> None:
         records = [to_record(item) for item in items]

@@ -1,14 +1,23 @@
 """The roles, as data that both runners read. Each turns one record of its topic into new records."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stream_edl.errors import BadInputError
 from stream_edl.events.codec import MAX_EVENT_BYTES, decode, encode
-from stream_edl.events.documents import Candidates, Detected, Document, Origin, Result
+from stream_edl.events.documents import (
+    Candidates,
+    Detected,
+    Document,
+    Linked,
+    Mention,
+    Origin,
+    Result,
+    Subject,
+    Versions,
+)
 from stream_edl.events.entities import TOMBSTONE_REVISION
 from stream_edl.events.rejected import rejection
 from stream_edl.events.topics import Record, Topic
@@ -99,8 +108,24 @@ def apply_update(record: Stored, linker: "Linker") -> list[Record]:
 
 def warm_up(linker: "Linker") -> None:
     """Load the compiled code now, so that no real record is slow, or blamed for a kill in the meantime."""
-    sample = Stored(0, 0, 0, None, b'{"title": "Oslo", "text": "Airbus hired Ilse Vantorre in Oslo."}')
-    pass_on(_link(sample, Tools(linker)), ["index", "cluster"], Tools(linker), defaultdict(dict))
+    linker.stages(
+        Document(id="sample", title="Oslo", text="Airbus hired Ilse Vantorre. Vantorre is in Oslo.")
+    )
+
+
+def warm_up_tables() -> None:
+    """The same for `index` and `cluster`. The second document is compared with the first."""
+    name = "Ilse Vantorre"
+    mentions = [Mention(0, len(name), name, "PER", 1, None, "nil:sample")]
+    entities = [Subject("nil:sample", name, "PER", False, 1, 1, 1)]
+    documents: Table = {}
+    clusters: Table = {}
+    for text in (f"{name} builds ferries.", f"{name} sings."):
+        linked = Linked(
+            id=text, text=text, event_id="", versions=Versions(""), mentions=mentions, entities=entities
+        )
+        for _, key, value in _index(text, encode(linked), documents):
+            _cluster(key, value, clusters)
 
 
 def pass_on(
@@ -161,6 +186,7 @@ def _cluster(key: str | None, value: bytes | None, table: Table) -> list[Record]
 
 
 def _document(record: Stored, tools: Tools) -> Document:
+    """A key is no default for the id: documents keyed by their outlet would replace each other."""
     if record.value is not None:
         return parse_document(record.value, tools.fields)
     if not record.key:

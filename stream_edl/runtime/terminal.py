@@ -15,4 +15,4 @@ def harmless(text: str) -> str:
 
 def one_line(text: str) -> str:
     """As `harmless`, and it cannot pass for a line of ours either."""
-    return harmless(" ".join(text.split()))
+    return harmless(re.sub(r"[\t\r\n]+", " ", text))
