@@ -24,7 +24,7 @@ def own_broker(tmp_path_factory):
 
     if os.environ.get("STREAM_EDL_TEST_BROKER"):
         pytest.skip("STREAM_EDL_TEST_BROKER names a broker that is not ours to restart or log in to")
-    server = Broker(tmp_path_factory.mktemp("broker"), secure=True)
+    server = Broker(tmp_path_factory.mktemp("broker") / "any näme", secure=True)
     try:
         server.start()
     except EdlError as error:

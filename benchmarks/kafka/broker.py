@@ -19,6 +19,7 @@ class Broker:
 
     def __init__(self, folder: Path, secure: bool = False):
         self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
         self.address = f"{HOST}:{self.port}"
         self.process = None

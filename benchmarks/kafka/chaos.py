@@ -15,13 +15,12 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from unittest import mock
 
-from kafka.admin import ConfigResource
-
 from benchmarks.kafka import faulty_worker
 from benchmarks.kafka.broker import Broker
 from benchmarks.kafka.machine import Machine, wait_until
 from benchmarks.kafka.stories import document, person, story
 from benchmarks.kafka.verifier import Verdict, verify
+from kafka.admin import ConfigResource
 from stream_edl.events.topics import Record, Topic
 from stream_edl.events.updates import PutEntity, update_record
 from stream_edl.runtime import logs
@@ -63,9 +62,11 @@ def faulty_workers(traps: Path):
 class Chaos:
     """The seed fixes the documents and the faults. Where in the stream each fault lands is up to timing."""
 
-    def __init__(self, log: KafkaLog, folder: Path, seed: int, broker: Broker | None = None, **settings):
+    def __init__(
+        self, log: KafkaLog, folder: Path, seed: int, broker: Broker | None = None, machines: int = 2
+    ):
         self.log, self.folder, self.broker = log, folder, broker
-        self.settings = {"session_seconds": SESSION_SECONDS, **settings}
+        self.names = "ab"[:machines]
         self.rng = random.Random(seed)
         self.traps = folder / "traps"
         self.machines: list[Machine] = []
@@ -77,7 +78,7 @@ class Chaos:
             if sabotage:
                 (self.traps / "sabotage").write_text(sabotage)
             stack.callback(lambda: [machine.stop() for machine in self.machines])
-            self.machines += [self._machine(name) for name in "ab"]
+            self.machines += [self._machine(name) for name in self.names]
             for done, fault in enumerate(faults):
                 self._await_workers()
                 self.feed(documents * (done + 1) // (len(faults) + 1) - self.sent)
@@ -187,7 +188,7 @@ class Chaos:
         return sum(status.restarts for machine in self.machines for status in machine.health.workers)
 
     def _machine(self, name) -> Machine:
-        return Machine(self.log, self.folder / name, **self.settings)
+        return Machine(self.log, self.folder / name, session_seconds=SESSION_SECONDS)
 
 
 def main():

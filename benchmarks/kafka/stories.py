@@ -24,7 +24,8 @@ def person(number: int) -> str:
 
 def story(rng: random.Random, people: list[int]) -> str:
     return " ".join(
-        f"In {rng.choice(KNOWN)} on day {rng.randrange(999)}, Dr {person(each)}, {TRADES[each % len(TRADES)]}."
+        f"In {rng.choice(KNOWN)} on day {rng.randrange(999)}, Dr {person(each)}, "
+        f"{TRADES[each % len(TRADES)]}."
         for each in people
     )
 

@@ -9,7 +9,6 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from kafka import KafkaConsumer, TopicPartition
-
 from stream_edl.runtime.kafka.log import KafkaLog
 from stream_edl.runtime.stages import ROLES
 

@@ -1,10 +1,12 @@
 """One role as a Faust app."""
 
+import logging
 import shutil
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 import faust
+from faust.app import base
 from faust.tables.manager import TableManager
 
 from stream_edl.runtime.kafka import topics
@@ -16,6 +18,8 @@ from stream_edl.runtime.stages import TableRole
 
 
 class PromptTableManager(TableManager):
+    logger = logging.getLogger("faust.tables")
+
     async def on_start(self) -> None:
         """Faust first sleeps for a second, in case more tables are being declared."""
         await self._update_channels()
@@ -23,7 +27,9 @@ class PromptTableManager(TableManager):
 
 
 class RoleApp(faust.App):
-    class BootStrategy(faust.App.BootStrategy):
+    logger = logging.getLogger("faust.app")
+
+    class BootStrategy(base.BootStrategy):
         enable_kafka_producer = False  # See `Producer`.
 
     def __init__(self, job: Job, seat: Seat, changelog_id: str) -> None:

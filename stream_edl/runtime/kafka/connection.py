@@ -1,5 +1,6 @@
 """How to reach a cluster: the same settings for kafka-python, aiokafka and so Faust."""
 
+import socket
 import ssl
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,6 +57,24 @@ class Connection:
                 sasl_plain_password=self.sasl_password,
             )
         return settings
+
+    def knock(self, seconds: float) -> None:
+        """Raise unless some server takes a connection. Kafka's clients hide a bad certificate."""
+        context, silence = self.client_settings().get("ssl_context"), None
+        for server in self.servers:
+            host, _, port = server.rpartition(":")
+            try:
+                with socket.create_connection((host.strip("[]"), int(port)), seconds) as plain:
+                    if context:
+                        context.wrap_socket(plain, server_hostname=host.strip("[]")).close()
+                    return
+            except ssl.SSLCertVerificationError as error:
+                raise EdlError(
+                    f"the certificate of {server} is not trusted ({error.verify_message}): see --tls-ca"
+                ) from error
+            except OSError as error:
+                silence = error
+        raise BrokerDownError(f"no answer from Kafka at {self.broker}: {silence}")
 
     def _ssl_context(self) -> ssl.SSLContext:
         try:

@@ -5,6 +5,7 @@ records too, it would commit the offset of one whose agent failed or whose outpu
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -42,6 +43,7 @@ class Tenure:
 class BatchConsumer(Consumer):
     """`fail` ends the process, because Faust logs an error in these methods and carries on."""
 
+    logger = logging.getLogger("faust.consumer")
     _thread: Membership
 
     def __init__(
@@ -56,7 +58,7 @@ class BatchConsumer(Consumer):
         return self._thread
 
     @property
-    def state(self) -> tuple[State, str]:
+    def condition(self) -> tuple[State, str]:
         if not self.membership.connected:
             return State.WAITING, f"waiting for Kafka at {self.job.connection.broker}"
         if not self.tenure:
@@ -110,7 +112,7 @@ class BatchConsumer(Consumer):
         return claims
 
     async def _wait_next_records(self, timeout: float) -> Any:
-        """One turn of Faust's fetch loop. Faust is given only the claims, which tell it that recovery is over."""
+        """One turn of Faust's fetch loop. Faust is given only the claims, which end its recovery."""
         try:
             tenure = self.tenure
             if tenure and tenure.unrestored and self.flow_active:

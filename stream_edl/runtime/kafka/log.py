@@ -6,11 +6,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
 from kafka.admin import MemberToRemove, OffsetSpec
+from kafka.net.compat import KafkaNetClient
 
 from stream_edl.errors import EdlError
 from stream_edl.events.topics import Record, Topic
@@ -132,7 +133,7 @@ class KafkaLog:
     def admin(self) -> Iterator[Any]:
         """kafka-python's admin client, with its errors explained."""
         with self._lock, self._explained():
-            self._admin = self._admin or KafkaAdminClient(**self._settings(), request_timeout_ms=15_000)
+            self._admin = self._admin or self._open(KafkaAdminClient, request_timeout_ms=15_000)
             try:
                 yield self._admin
             except errors.KafkaError:
@@ -183,8 +184,8 @@ class KafkaLog:
             if not self._producer:
                 with self.admin() as admin:
                     topics.create_topics(admin, self.prefix, topics.Layout())
-                self._producer = KafkaProducer(
-                    **self._settings(),
+                self._producer = self._open(
+                    KafkaProducer,
                     max_request_size=topics.MAX_MESSAGE_BYTES,
                     batch_size=1 << 18,
                     allow_auto_create_topics=False,
@@ -193,8 +194,8 @@ class KafkaLog:
             return self._producer
 
     def _open_consumer(self) -> Any:
-        return KafkaConsumer(
-            **self._settings(),
+        return self._open(
+            KafkaConsumer,
             isolation_level="read_committed",
             auto_offset_reset="earliest",
             enable_auto_commit=False,
@@ -204,9 +205,27 @@ class KafkaLog:
             metrics_enabled=False,
         )
 
-    def _settings(self) -> dict[str, Any]:
-        patience = {"bootstrap_timeout_ms": CONNECT_MS, "reconnect_backoff_max_ms": 1000}
-        return self.connection.client_settings() | patience | {"client_id": "stream-edl"}
+    def _open(self, kind: Any, **settings: Any) -> Any:
+        self.connection.knock(CONNECT_MS / 1000)
+        settings |= self.connection.client_settings()
+        settings |= {"bootstrap_timeout_ms": CONNECT_MS, "reconnect_backoff_max_ms": 1000}
+        with ExitStack() as on_failure:
+
+            def network(**configs: Any) -> Any:
+                # A client that cannot connect would leave its network thread running, at every try.
+                made = KafkaNetClient(**configs)
+                on_failure.callback(made.close)
+                return made
+
+            try:
+                client = kind(**settings, client_id="stream-edl", kafka_client=network)
+            except errors.KafkaTimeoutError as error:
+                raise BrokerDownError(
+                    f"{self.connection.broker} takes connections but does not answer: Kafka may be starting, "
+                    "or may need other TLS or SASL settings"
+                ) from error
+            on_failure.pop_all()
+        return client
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

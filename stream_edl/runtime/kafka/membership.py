@@ -1,9 +1,11 @@
 """Faust's consumer thread, which keeps a worker in its group while the main thread is busy."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import CommitFailedError
 from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread
 
 from stream_edl.runtime.kafka.job import Job, Seat
@@ -20,6 +22,8 @@ class PartitionsLostError(Exception):
 
 class Membership(AIOKafkaConsumerThread):
     """Partitions are named by number here, and are those of the role's source."""
+
+    logger = logging.getLogger("faust.consumer")
 
     def __init__(self, job: Job, seat: Seat, *args: Any, **kwargs: Any) -> None:
         self.job, self.seat = job, seat
@@ -68,7 +72,10 @@ class Membership(AIOKafkaConsumerThread):
 
     async def commit_notes(self, offsets: Mapping[int, tuple[int, str]]) -> None:
         self._check_generation()
-        await self.call_thread(self.client.commit, {self._source(n): note for n, note in offsets.items()})
+        try:
+            await self.call_thread(self.client.commit, {self._source(n): note for n, note in offsets.items()})
+        except CommitFailedError as error:
+            raise PartitionsLostError("the group refused this worker's commit") from error
         self._check_generation()
 
     def _check_generation(self) -> None:

@@ -1,4 +1,4 @@
-"""Each linking worker reads the whole of `kb-updates`, with a plain consumer: Faust's GlobalTable goes stale."""
+"""Each linking worker reads all of `kb-updates`, with a plain consumer: Faust's GlobalTable goes stale."""
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
@@ -12,7 +12,7 @@ WAIT_MS = 500
 
 
 class Updates:
-    """The group's offset only says how far invalid updates have been reported, lest every start repeat them."""
+    """The group's offset says only how far invalid updates have been reported, lest each start do so."""
 
     def __init__(self, job: Job, delivery: Delivery) -> None:
         self._delivery = delivery

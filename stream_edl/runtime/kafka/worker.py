@@ -21,9 +21,9 @@ from stream_edl.runtime.kafka.consumer import BatchConsumer
 from stream_edl.runtime.kafka.delivery import Delivery
 from stream_edl.runtime.kafka.job import DRAIN_SECONDS, Job, Seat
 from stream_edl.runtime.kafka.membership import PartitionsLostError
+from stream_edl.runtime.kafka.preparation import prepare
 from stream_edl.runtime.kafka.producer import Producer
 from stream_edl.runtime.kafka.updates import Updates
-from stream_edl.runtime.stages import LinkingRole, Tools, warm_up
 
 WATCH_SECONDS = 0.2
 FORBIDDEN = (
@@ -69,7 +69,7 @@ class Worker:
         os._exit(0)
 
     async def _serve(self) -> None:
-        tools = self._tools()
+        tools = prepare(self.job, self.seat.role)
         app = RoleApp(self.job, self.seat, self.changelog_id)
         delivery = Delivery(
             self.seat.role, Producer(self.job, self.seat), self.monitor, tools, app.role_tables
@@ -96,24 +96,9 @@ class Worker:
         self.monitor.enter(State.STOPPING)
         await consumer.release()
 
-    def _tools(self) -> Tools | None:
-        if not isinstance(self.seat.role, LinkingRole):
-            return None
-        try:
-            from stream_edl.linking.linker import Linker
-
-            linker = Linker(**self.job.linker)
-            warm_up(linker)
-        except EdlError:
-            raise
-        except Exception as error:
-            logger.exception("%s cannot start", self.seat.name)
-            raise EdlError(f"cannot load the linker: {error!r}") from error
-        return Tools(linker, self.job.fields)
-
     def _report(self, consumer: BatchConsumer) -> None:
         # Entering a state counts as progress, which only waiting for the broker may claim from here.
-        state = consumer.state
+        state = consumer.condition
         if state != self._state or state[0] is State.WAITING:
             self._state = state
             self.monitor.enter(*state)

@@ -1,0 +1,51 @@
+"""Which record gets the blame for crashes, over many more batches than a broker could show."""
+
+import asyncio
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stream_edl.runtime.kafka.progress import TRIES_IN_ALL, Progress
+from stream_edl.runtime.log import Stored
+
+LENGTH = 12
+PARTITIONS = (0, 1)
+
+
+class Group:
+    def __init__(self):
+        self.notes = dict.fromkeys(PARTITIONS, (0, ""))
+
+    async def commit_notes(self, offsets):
+        self.notes = dict(offsets)
+
+
+async def work(group, poison, size, outcomes) -> bool:
+    """One life of a worker. It is False if that ended in a crash."""
+    progress = Progress(group, group.notes)
+    while batch := {
+        partition: [Stored(partition, at, 0, None, b"") for at in range(done, min(LENGTH, done + size()))]
+        for partition, done in progress.done.items()
+        if done < LENGTH
+    }:
+        for part in progress.split(batch):
+            blamed = await progress.begin(part) >= TRIES_IN_ALL
+            places = {(record.partition, record.offset) for records in part.values() for record in records}
+            if places & poison and not blamed:
+                return False
+            outcomes.update(dict.fromkeys(places, blamed))
+            progress.acquit(part)
+            progress.done.update({partition: records[-1].next for partition, records in part.items()})
+    return True
+
+
+@given(
+    st.sets(st.tuples(st.sampled_from(PARTITIONS), st.integers(0, LENGTH - 1)), max_size=4),
+    st.randoms(use_true_random=False),
+)
+def test_exactly_the_poison_is_blamed_however_the_batches_fall(poison, rng):
+    group, outcomes = Group(), {}
+    lives = (asyncio.run(work(group, poison, lambda: rng.randint(1, 6), outcomes)) for _ in range(60))
+    assert any(lives)
+    assert len(outcomes) == LENGTH * len(PARTITIONS)
+    assert {place for place, blamed in outcomes.items() if blamed} == poison
