@@ -1,0 +1,200 @@
+"""`stream-edl kb`: build, inspect and update knowledge bases."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stream_edl.cli.deployment import FILE, Deployment, deployment_options
+from stream_edl.cli.options import option, together
+from stream_edl.errors import BadInputError, EdlError
+from stream_edl.events.topics import Topic
+from stream_edl.events.updates import AddAlias, Block, KbUpdate, Pin, Release, Retire, update_record
+
+if TYPE_CHECKING:
+    from stream_edl.kb.store import KnowledgeBase
+    from stream_edl.runtime.log import Log
+
+kb_option = option("--kb", default="starter", metavar="DIR", help="A knowledge base, `starter` or `none`.")
+encoding_option = option("--encoding", default="utf-8-sig", help="The encoding of CSV and JSON Lines lists.")
+update_options = together(
+    option(
+        "--kb", default="starter", metavar="DIR", help="The workers' knowledge base, to check ids against."
+    ),
+    deployment_options,
+)
+
+
+@click.group()
+def command() -> None:
+    """Build, inspect and update knowledge bases."""
+
+
+@command.command()
+@click.argument("sources", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@option("--out", required=True, metavar="DIR", type=click.Path(path_type=Path), help="Where to publish it.")
+@option("--base", metavar="DIR|starter", help="A knowledge base to add the sources to.")
+@encoding_option
+def build(sources: tuple[Path, ...], out: Path, base: str | None, encoding: str) -> None:
+    """Build a knowledge base from Wikipedia and Wikidata dumps, or from lists in CSV or JSON Lines.
+
+    Run it again after an interruption, and it carries on from what it had finished.
+    """
+    from stream_edl.kb.build import builder
+
+    manifest = builder.build(sources, out, base, encoding)
+    click.echo(
+        f"{out}: {manifest.entities:,} entities, {manifest.names:,} names, version {manifest.content_id}"
+    )
+
+
+@command.command()
+@click.argument("folder", required=False)
+@kb_option
+def info(folder: str | None, kb: str) -> None:
+    """Print a knowledge base's manifest."""
+    from stream_edl.kb.snapshot import find_snapshot
+
+    click.echo(find_snapshot(folder or kb).manifest.encode(), nl=False)
+
+
+@command.command()
+@click.argument("names", nargs=-1, required=True)
+@kb_option
+@option("--live", is_flag=True, help="Apply the deployment's updates first.")
+@deployment_options
+def lookup(names: tuple[str, ...], kb: str, live: bool, deployment: Deployment) -> None:
+    """Show what each name or id may stand for, the commonest first. Exit with 1 if one is unknown."""
+    from stream_edl.kb.lookup import look_up
+    from stream_edl.kb.store import open_kb
+
+    store = open_kb(kb)
+    if live:
+        deployment.require_topics()
+        with closing(deployment.open_log()) as log:
+            _catch_up(store, log)
+    found = [look_up(store, name) for name in names]
+    for name, meanings in zip(names, found, strict=True):
+        if not meanings:
+            click.echo(f"The knowledge base has nothing for {name!r}.", err=True)
+        elif sys.stdout.isatty():
+            _show(name, meanings)
+        else:
+            click.echo("\n".join(json.dumps(meaning, ensure_ascii=False) for meaning in meanings).encode())
+    if not all(found):
+        sys.exit(1)
+
+
+@command.command()
+@click.argument("file", required=False, type=FILE)
+@click.option("--id", "entity", help="The entity: your own id, a QID or enwiki:Title.")
+@click.option("--name", help="Add the entity under this name, or rename it.")
+@click.option("--alias", "aliases", multiple=True, help="Another name for it.")
+@click.option("--type", "type_", help="PER, ORG, GPE, LOC, FAC or MISC.")
+@click.option("--description", help="Words that news about it is likely to have.")
+@click.option("--coordinates", metavar="LAT,LON")
+@click.option("--pin", "pins", multiple=True, metavar="NAME", help="Always link this name to it.")
+@encoding_option
+@update_options
+def add(
+    file: Path | None,
+    entity: str | None,
+    aliases: tuple[str, ...],
+    pins: tuple[str, ...],
+    encoding: str,
+    kb: str,
+    deployment: Deployment,
+    **details: str | None,
+) -> None:
+    """Tell running workers of an entity, an alias or a pin, or of every entity in a CSV or JSON Lines FILE."""
+    from stream_edl.kb.build.lists import make_entity, read_list
+
+    fields = {name.rstrip("_"): value for name, value in details.items() if value is not None}
+    updates: list[KbUpdate] = []
+    if file and not (entity or fields or aliases or pins):
+        updates += read_list(file, encoding)
+    elif file or not entity or not (fields or aliases or pins):
+        raise click.UsageError("Give either a FILE, or --id with --name, --alias or --pin.")
+    else:
+        if fields:
+            try:
+                updates.append(make_entity(fields | {"id": entity}))
+            except ValueError as error:
+                raise EdlError(f"The entity cannot be added: {error}") from error
+        updates += [AddAlias(name=name, entity=entity) for name in aliases]
+        updates += [Pin(name=name, entity=entity) for name in pins]
+    _publish(updates, kb, deployment)
+
+
+@command.command()
+@click.argument("ids", nargs=-1)
+@click.option("--id", "more_ids", multiple=True, help="The same as an argument.")
+@click.option(
+    "--name", "names", multiple=True, help="Only block links from this name. With no id, to anything."
+)
+@click.option("--release", "released", multiple=True, metavar="NAME", help="Lift this name's pin and blocks.")
+@update_options
+def remove(
+    ids: tuple[str, ...],
+    more_ids: tuple[str, ...],
+    names: tuple[str, ...],
+    released: tuple[str, ...],
+    kb: str,
+    deployment: Deployment,
+) -> None:
+    """Tell running workers to retire entities, or to block a name's links."""
+    ids += more_ids
+    if bool(released) == bool(ids or names):
+        raise click.UsageError("Give the ids to retire, a --name to block, or else a name to --release.")
+    updates: list[KbUpdate] = [Release(name=name) for name in released]
+    updates += [Block(name=name, entity=entity) for name in names for entity in ids or [None]]
+    updates += [Retire(entity=entity) for entity in ids if not names]
+    _publish(updates, kb, deployment)
+
+
+def _publish(updates: Sequence[KbUpdate], kb: str, deployment: Deployment) -> None:
+    """Try the updates as a worker would, and publish all of them or none."""
+    from stream_edl.kb.store import open_kb
+
+    records, store = list(map(update_record, updates)), open_kb(kb)
+    with closing(deployment.open_log()) as log:
+        _catch_up(store, log)
+        try:
+            for record in records:
+                store.apply(record.value)
+        except BadInputError as error:
+            raise EdlError(f"Nothing was published: {error} (checked against --kb {kb}).") from error
+        log.publish(records)
+    click.echo(f"Published {len(records):,} update{'s' * (len(records) != 1)} to {deployment.describe()}")
+
+
+def _catch_up(store: "KnowledgeBase", log: "Log") -> None:
+    for batch in log.read(Topic.KB_UPDATES):
+        for stored in batch:
+            with suppress(BadInputError):
+                store.apply(stored.value)
+
+
+def _show(name: str, meanings: list[dict[str, Any]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def plain(text: str) -> Text:
+        return Text("".join(character if character.isprintable() else " " for character in text))
+
+    table = Table("Commonness", "Title", "Id", "Type", "Named by", title=plain(name), box=None)
+    for each in meanings:
+        cells = (
+            f"{each['commonness']:.3f}",
+            each["title"],
+            each["id"],
+            each["type"] or "",
+            ", ".join(each["origins"]),
+        )
+        table.add_row(*map(plain, cells))
+    Console().print(table)

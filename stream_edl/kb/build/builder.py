@@ -1,0 +1,143 @@
+"""The one builder: sources become records, records become facts, and facts become a snapshot.
+
+Work is kept beside the destination, under names that follow from its inputs, until the result is
+published. So a build that is run again after a kill carries on from what it had finished.
+"""
+
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from stream_edl.errors import EdlError
+from stream_edl.events.topics import digest
+from stream_edl.kb.build.dumps import dump_steps
+from stream_edl.kb.build.extract import ENTITIES, extract_steps
+from stream_edl.kb.build.facts import GATHER_STAGES, gather, merge
+from stream_edl.kb.build.lists import is_list, list_steps
+from stream_edl.kb.build.progress import Progress
+from stream_edl.kb.build.records import Step
+from stream_edl.kb.build.staging import run_steps
+from stream_edl.kb.build.writer import FACTS_FOLDER, WRITE_STAGES, write_snapshot
+from stream_edl.kb.layout import FORMAT
+from stream_edl.kb.manifest import Manifest, Source, check_destination, publish
+from stream_edl.kb.snapshot import Snapshot, find_snapshot
+
+_ACCURACY = "accuracy.json"
+
+
+def build(
+    sources: Sequence[Path], out: Path, base: str | Path | None = None, encoding: str = "utf-8-sig"
+) -> Manifest:
+    """Build from dumps, extracts and users' lists (in `encoding`), over `base` if given, and publish at `out`."""
+    out = out.resolve()
+    check_destination(out)
+    sources = list(dict.fromkeys(path for source in sources for path in _expand(source.resolve())))
+    under = find_snapshot(base or "none")
+    work = out.with_name(f".{out.name}.building")
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(work / "lock", timeout=0):
+            manifest = _build(sources, under, encoding, work)
+            publish(work / "snapshot", manifest, out)
+            shutil.rmtree(work)
+    except Timeout as error:
+        raise EdlError(f"Another build of {out} is running.") from error
+    except EdlError:
+        if not any(work.glob("*/*.parquet")) or all(map(is_list, sources)):
+            shutil.rmtree(work)  # There is nothing worth resuming.
+        raise
+    return manifest
+
+
+def _expand(source: Path) -> list[Path]:
+    """A folder that is no extract stands for its files."""
+    if not source.exists():
+        raise EdlError(f"{source} does not exist.")
+    if not source.is_dir() or (source / ENTITIES).exists():
+        return [source]
+    if files := sorted(path for path in source.iterdir() if path.is_file() and not path.name.startswith(".")):
+        return files
+    raise EdlError(f"{source} holds no files.")
+
+
+def _build(sources: list[Path], base: Snapshot, encoding: str, work: Path) -> Manifest:
+    # Each list is a layer of its own, so that an entity in it changes the same one in an earlier source.
+    layers = [[path for path in sources if not is_list(path)], *([path] for path in sources if is_list(path))]
+    facts = [_facts(layer, encoding, work) for layer in layers if layer]
+    accuracy = msgspec.json.decode((facts[0] / _ACCURACY).read_bytes())
+    if base.folder:
+        facts.insert(0, base.folder / FACTS_FOLDER)
+    with Progress("Writing the knowledge base", WRITE_STAGES + len(facts) - 1) as progress:
+        merged = facts[0]
+        for added in facts[1:]:
+            name = digest(str(merged), str(added))
+            merged = _once(work / name, partial(merge, merged, added))
+            progress.advance(1)
+        shutil.rmtree(work / "snapshot", ignore_errors=True)
+        shutil.copytree(merged, work / "snapshot" / FACTS_FOLDER, ignore=shutil.ignore_patterns(_ACCURACY))
+        manifest = write_snapshot(work / "snapshot", progress)
+    manifest.sources = [*base.manifest.sources, *(Source(path.name, _size(path)) for path in sources)]
+    manifest.base = base.manifest.content_id if base.folder else None
+    manifest.held_out_accuracy = base.manifest.held_out_accuracy | accuracy
+    return manifest
+
+
+def _facts(sources: list[Path], encoding: str, work: Path) -> Path:
+    def make(folder: Path) -> None:
+        staged = _stage(sources, encoding, work)
+        with Progress("Aggregating", GATHER_STAGES) as progress:
+            (folder / _ACCURACY).write_bytes(msgspec.json.encode(gather(staged, folder, progress)))
+
+    return _once(work / digest(encoding, *map(_fingerprint, sources)), make)
+
+
+def _stage(sources: list[Path], encoding: str, work: Path) -> list[Path]:
+    folders = []
+
+    def steps() -> Iterable[tuple[Step, Path]]:
+        for source in sources:
+            fingerprint = _fingerprint(source)
+            for step in _steps(source, encoding):
+                folders.append(work / digest(encoding, fingerprint, step.name))
+                yield step, folders[-1]
+
+    total = sum(map(_size, sources))
+    with Progress(
+        "Reading " + (sources[0].name if len(sources) == 1 else f"{len(sources)} files"), total
+    ) as progress:
+        run_steps(steps(), progress, total)
+    return folders
+
+
+def _steps(source: Path, encoding: str) -> Iterable[Step]:
+    if source.is_dir():
+        return extract_steps(source)
+    return list_steps(source, encoding) if is_list(source) else dump_steps(source)
+
+
+def _once(folder: Path, make: Callable[[Path], None]) -> Path:
+    """Make a folder, unless an earlier run finished it."""
+    if not folder.exists():
+        unfinished = folder.with_suffix(".part")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        unfinished.mkdir()
+        make(unfinished)
+        unfinished.rename(folder)
+    return folder
+
+
+def _files(source: Path) -> list[Path]:
+    return sorted(source.iterdir()) if source.is_dir() else [source]
+
+
+def _size(source: Path) -> int:
+    return sum(file.stat().st_size for file in _files(source))
+
+
+def _fingerprint(source: Path) -> str:
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in _files(source)]
+    return repr((FORMAT, stamps))

@@ -1,0 +1,59 @@
+"""DuckDB, set up to spill to disk, and the builder's SQL."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from stream_edl.errors import EdlError
+from stream_edl.kb import layout
+from stream_edl.kb.build import lexicon
+from stream_edl.text.kinds import Kind
+from stream_edl.text.names import name_keys
+
+Database = duckdb.DuckDBPyConnection
+
+_SQL = Path(__file__).parent / "sql"
+_MEMORY = "2500MB"
+_RENAMED = {"USER": "USER_", "ALIAS": "ALIAS_"}  # DuckDB has functions of these names.
+
+
+@contextmanager
+def open_database(spill: Path) -> Iterator[Database]:
+    """Its SQL can use `name_key(text)`, the tables of `lexicon`, and `LAYOUT_CONSTANT()` or `KIND()`."""
+    settings = {"memory_limit": _MEMORY, "temp_directory": str(spill), "autoinstall_known_extensions": False}
+    with duckdb.connect(config=settings) as database:  # type: ignore[arg-type]
+        database.execute("set enable_progress_bar = false")
+        constants = {name: value for name, value in vars(layout).items() if isinstance(value, int | float)}
+        for name, value in (constants | {kind.name: kind.value for kind in Kind}).items():
+            database.execute(f"create macro {_RENAMED.get(name, name)}() as {value}")
+        database.create_function("name_key", _name_keys, ["varchar"], "ubigint", type="arrow")  # type: ignore
+        for name, columns in lexicon.tables().items():
+            database.from_arrow(pa.table(columns)).create(name)
+        run_script(database, "macros")
+        try:
+            yield database
+        except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+            raise EdlError(f"The build cannot go on: {error}") from error
+        except duckdb.InterruptException as error:
+            raise KeyboardInterrupt from error
+
+
+def _name_keys(names: pa.ChunkedArray) -> pa.Array:
+    return pa.array(name_keys(names.to_pylist()))
+
+
+def run_script(database: Database, name: str) -> None:
+    database.execute((_SQL / f"{name}.sql").read_text(encoding="utf-8"))
+
+
+def batches(database: Database, query: str, rows: int = 200_000) -> Iterator[pa.RecordBatch]:
+    """A query's result in pieces. It has a cursor of its own, so other queries can run meanwhile."""
+    with database.cursor() as cursor:
+        yield from cursor.sql(query).to_arrow_reader(rows)
+
+
+def count(database: Database, rows: str) -> int:
+    return int(database.execute(f"select count(*) from {rows}").fetchall()[0][0])

@@ -1,0 +1,203 @@
+"""A source: a user's own entities, in CSV or JSON Lines. Each row is read as the update that would add it."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from stream_edl.errors import EdlError
+from stream_edl.events.updates import PutEntity
+from stream_edl.kb.build.records import Records, Stage, Step
+
+_TABLES = (".csv", ".tsv", ".txt")
+_JSON = (".jsonl", ".ndjson", ".json")
+_HEADER_WITHIN_LINES = 20
+_ROWS_AT_ONCE = 20_000
+_FAULTS_SHOWN = 10
+
+_COLUMNS = {
+    "id": "id",
+    "name": "name",
+    "type": "type",
+    "description": "description",
+    "coordinates": "coordinates",
+    **dict.fromkeys(["aliases", "alias"], "aliases"),
+    **dict.fromkeys(["latitude", "lat"], "latitude"),
+    **dict.fromkeys(["longitude", "lon", "lng", "long"], "longitude"),
+}
+_TYPES = {
+    **dict.fromkeys(["per", "person"], "PER"),
+    **dict.fromkeys(["org", "organisation", "organization", "company"], "ORG"),
+    **dict.fromkeys(["gpe", "country", "city", "town"], "GPE"),
+    **dict.fromkeys(["loc", "location", "place"], "LOC"),
+    **dict.fromkeys(["fac", "facility"], "FAC"),
+    **dict.fromkeys(["misc", "other", "product", "event"], "MISC"),
+    "concept": "CONCEPT",
+}
+_BLANKS = ("", "NULL", "null", "N/A", "n/a", "#N/A", "NaN", "\\N")
+
+Row = dict[str, Any]
+
+
+def is_list(path: Path) -> bool:
+    if not path.is_file() or path.suffix.lower() not in _TABLES + _JSON:
+        return False
+    with path.open("rb") as file:  # Wikidata's dumps are JSON too.
+        return not re.search(rb'"type": ?"(item|property)"|"labels": ?\{', file.read(2000))
+
+
+def list_steps(path: Path, encoding: str) -> list[Step]:
+    return [Step("list", path.stat().st_size, partial(_stage, path, encoding))]
+
+
+def _stage(path: Path, encoding: str, stage: Stage) -> None:
+    entities = read_list(path, encoding)
+    while batch := list(islice(entities, _ROWS_AT_ONCE)):
+        columns = {
+            "user_id": [entity.id for entity in batch],
+            "title": [entity.name for entity in batch],
+            "aliases": [entity.aliases for entity in batch],
+            "kind": [entity.type for entity in batch],
+            "description": [entity.description for entity in batch],
+            "latitude": [entity.coordinates and entity.coordinates[0] for entity in batch],
+            "longitude": [entity.coordinates and entity.coordinates[1] for entity in batch],
+        }
+        stage.write(Records.PAGES, columns)
+
+
+def read_list(path: Path, encoding: str) -> Iterator[PutEntity]:
+    """The entities. If any row is wrong, it ends by raising an EdlError that names the first few."""
+    faults: list[str] = []
+    seen: dict[str, tuple[int, int]] = {}
+    for line, row in _rows(path, encoding):
+        try:
+            entity = make_entity(row)
+            content = hash(msgspec.json.encode(entity))
+            if entity.id not in seen:
+                seen[entity.id] = line, content
+                yield entity
+            elif seen[entity.id][1] != content:
+                raise ValueError(f"the id {entity.id!r} is also on line {seen[entity.id][0]}")
+        except ValueError as error:
+            faults.append(f"{path}:{line}: {error}")
+            if len(faults) == _FAULTS_SHOWN:
+                break
+    if faults or not seen:
+        raise EdlError("\n".join(faults) or f"{path} lists no entities.")
+
+
+def _rows(path: Path, encoding: str) -> Iterator[tuple[int, Row | ValueError]]:
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            yield from _json_rows(file) if path.suffix.lower() in _JSON else _table_rows(file, path)
+    except (UnicodeError, LookupError) as error:
+        raise EdlError(
+            f"{path} cannot be read as {encoding.removesuffix('-sig')} ({error}). Save it as UTF-8,"
+            " or give its --encoding, such as cp1252 or utf-16."
+        ) from error
+
+
+def _json_rows(lines: Iterable[str]) -> Iterator[tuple[int, Row | ValueError]]:
+    for number, line in enumerate(lines, 1):
+        try:
+            if line := line.strip().removeprefix("\ufeff"):
+                yield number, msgspec.json.decode(line, type=Row)
+        except (msgspec.DecodeError, RecursionError) as error:
+            yield number, ValueError(f"each line must be one JSON object: {error}")
+
+
+def _table_rows(lines: Iterator[str], path: Path) -> Iterator[tuple[int, Row | ValueError]]:
+    """The header is the first line that names both `id` and `name`, and it shows the delimiter."""
+    above, header, delimiter = _find_header(lines, path)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
+    start = above + 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[len(header) :]):
+                yield start, ValueError(f"more cells than the header has. Quote any that holds {delimiter!r}")
+            elif any(cell.strip() for cell in cells) and list(map(_column, cells)) != list(
+                map(_column, header)
+            ):
+                yield start, dict(zip(header, cells, strict=False))
+            start = above + reader.line_num + 1
+    except csv.Error as error:
+        yield start, ValueError(f"a quote is unmatched: {error}")
+
+
+def _find_header(lines: Iterator[str], path: Path) -> tuple[int, list[str], str]:
+    for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
+        for delimiter in ",;\t|":
+            header = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
+            known = [column for column in map(_column, header) if column]
+            if {"id", "name"} <= set(known):
+                if repeated := {column for column in known if known.count(column) > 1}:
+                    raise EdlError(f"{path}:{number}: the header has {min(repeated)} more than once.")
+                return number, header, delimiter
+    raise EdlError(f"{path} needs a header with the columns `id` and `name`.")
+
+
+def _column(heading: str) -> str | None:
+    return _COLUMNS.get(heading.strip().strip("\ufeff").lower())
+
+
+def make_entity(row: Row | ValueError) -> PutEntity:
+    """From fields as people type them. Raises ValueError."""
+    if isinstance(row, ValueError):
+        raise row
+    fields = {column: _tidy(value) for key, value in row.items() if (column := _column(key))}
+    fields = {column: value for column, value in fields.items() if value is not None and value not in _BLANKS}
+    if missing := [column for column in ("id", "name") if column not in fields]:
+        raise ValueError(f"it has no {' and no '.join(missing)}")
+    if type(fields["id"]) is int:
+        fields["id"] = str(fields["id"])
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", str(fields["id"])):
+        raise ValueError(f"a spreadsheet has rounded the id to {fields['id']}. Format that column as text")
+    fields["aliases"] = _aliases(fields.get("aliases", []))
+    if isinstance(stated := fields.get("type"), str):
+        fields["type"] = _TYPES.get(stated.lower())
+        if fields["type"] is None:  # "bank" or "footballer" is still worth knowing.
+            fields["description"] = f"{stated}; {fields.get('description', '')}".removesuffix("; ")
+    fields["coordinates"] = _coordinates(fields)
+    entity = msgspec.convert(fields, PutEntity)
+    for name in (entity.name, *entity.aliases):
+        if not any(character.isalnum() for character in name):
+            raise ValueError(f"the name {name!r} has no letter or digit")
+    return entity
+
+
+def _tidy(value: Any) -> Any:
+    return " ".join(value.split()) if isinstance(value, str) else value
+
+
+def _aliases(value: Any) -> Any:
+    if isinstance(value, str):
+        value = (
+            msgspec.json.decode(value) if value.startswith("[") else value.split("|" if "|" in value else ";")
+        )
+    return [alias for alias in map(_tidy, value) if alias != ""] if isinstance(value, list) else value
+
+
+def _coordinates(fields: Row) -> list[float] | None:
+    pair = [fields.pop("latitude", None), fields.pop("longitude", None)]
+    given = fields.get("coordinates")
+    if isinstance(given, str):
+        given = given.strip("[]() ")
+        pair = list(re.split(r"\s*;\s*|,?\s+", given) if re.search(r"[;\s]", given) else given.split(","))
+    elif isinstance(given, dict):
+        return _coordinates(
+            {_column(key) or key: value for key, value in given.items()} or {"coordinates": []}
+        )
+    elif given is not None:
+        pair = given
+    if pair == [None, None]:
+        return None
+    try:
+        latitude, longitude = (float(str(part).replace(",", ".").replace("−", "-")) for part in pair)
+    except (ValueError, TypeError):
+        raise ValueError(f"{given or pair} is not a latitude and a longitude in decimal degrees") from None
+    return [latitude, longitude]

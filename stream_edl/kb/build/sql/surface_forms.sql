@@ -1,0 +1,211 @@
+-- Every name of every entity: those that were seen, and those generated from titles (MSR 2.3).
+-- A form's strength times its entity's popularity is its pseudo-count. Spacing, punctuation, accents and
+-- case need no forms of their own, since the name key ignores them.
+
+create table subjects as
+select
+    row, title, kind, traits,
+    has(traits, IS_USERS()) and not on_wikipedia as is_listed,
+    popularity(inlinks, tables, languages) + if(has(traits, IS_USERS()), 20, 0) as popularity,
+    unqualified(title) as name,
+    -- "Portland, Maine" and "William Thomson, 1st Baron Kelvin", but not "Girl, Interrupted".
+    if(kind in (MISC(), CONCEPT()) or kind = ORG() and not has(traits, IS_TEAM()), name, split_part(name, ', ', 1))
+        as stem
+from fact_entities;
+
+create table forms (row uinteger, text varchar, flags uinteger, strength float);
+
+insert into forms
+select row, name, BARE_TITLE(), if(has(traits, IS_WORK()), 0.1, 0.3) from subjects where name <> title
+union all
+select row, stem, BARE_TITLE(), 0.25 from subjects where stem <> name
+union all
+select row, stem[5:], BARE_TITLE(), if(kind = ORG(), 0.3, 0.05) from subjects
+where prefix(stem, 'The ') and (kind <> MISC() or popularity >= 20);
+
+-- People.
+
+create table people as
+select row, popularity, stem, plain, first_word(plain) as given,
+    regexp_extract(plain, ' ((?:(?:van|von|de|del|della|der|den|di|da|dos|du|la|le|bin|Van|De|Di|Del|Le|La|Al|El) )*[^ ]+)$', 1)
+        as surname
+from (
+    select *, regexp_replace(stem, ' (Jr\.?|Sr\.?|II|III|IV)$', '') as plain
+    from subjects
+    where kind = PER() and contains(stem, ' ') and not regexp_matches(stem, ' (of|the|and|&) |\d')
+)
+where length(surname) > 1 and surname <> upper(surname);
+
+insert into forms
+select row, surname, SURNAME(), 0.06 from people
+union all
+select row, last_word(surname), SURNAME(), 0.02 from people where contains(surname, ' ')
+union all
+select row, given, SURNAME(), 0.06 from people where given in (from family_names_first)
+union all
+select row, plain, SHORT_NAME(), 0.3 from people where plain <> stem
+union all
+select row, given || ' ' || surname as text, SHORT_NAME(), 0.15 from people where text <> plain
+union all
+select row, other || ' ' || surname, SHORT_NAME(), 0.08 from people join nicknames using (given)
+union all
+select row, given[1] || '. ' || surname, SHORT_NAME(), 0.05 from people where popularity >= 15 and length(surname) > 4;
+
+-- Companies, with their legal suffix cut or changed.
+
+create macro without_legal_suffix(name) as regexp_replace(
+    name,
+    '(,? (& |and )?(Inc|Incorporated|Corp|Corporation|Co|Company|Ltd|Limited|LLC|LLP|L\.?P|plc|PLC|Plc|AG|SE|S\.?A|N\.?V|AB|ASA|A/S|GmbH|S\.?p\.?A|Oyj?|KGaA|Pty|Bhd|Berhad)\.?)+$',
+    '');
+
+create table companies as
+select row, popularity, name, without_legal_suffix(regexp_replace(name, '^The ', '')) as core,
+    regexp_replace(
+        core,
+        '( (Group|Holdings?|International|Industries|Enterprises|Technologies|Systems|Communications|Motors?|Airlines|Air Lines|Airways|Pharmaceuticals|Electronics|Entertainment|Financial|Brands|Foods|Energy|Petroleum|Stores|Platforms|Laboratories))+$',
+        '') as brand
+from subjects
+where has(traits, IS_COMPANY()) or kind in (ORG(), UNKNOWN()) and without_legal_suffix(name) <> name;
+
+insert into forms
+select row, core, COMPANY(), 0.4 from companies where core <> name
+union all
+select row, brand, COMPANY(), 0.12 from companies where brand <> core
+union all
+select row, core || ' ' || ending, COMPANY(), 0.3
+from companies, (values ('Inc'), ('Corp'), ('Corporation'), ('Co'), ('Ltd'), ('plc'), ('Group')) endings(ending)
+where popularity >= 4 or core <> name;
+
+-- Acronyms.
+
+insert into forms
+select row, regexp_replace(regexp_replace(stem, '^The ', ''), '(\p{Lu})[^ -]*|[^\p{Lu}]', '\1', 'g') as text, ACRONYM(), 0.04
+from subjects
+where popularity >= 8 and (kind = ORG() and not has(traits, IS_TEAM()) or has(traits, IS_COUNTRY()))
+    and not regexp_matches(stem, '\d|\p{Lu}{2}') and length(text) between 3 and 6;
+
+-- Demonyms. An ending is tried on every place, and believed if titles begin with the result.
+
+create table places as
+select row, stem, title, popularity, has(traits, IS_COUNTRY()) as is_country
+from subjects
+where kind in (GPE(), LOC()) and popularity >= 3;
+
+create table demonyms as
+with
+tried as (
+    select row, stem, stem[:length(stem) - cut] || ending as text
+    from places, (values
+        (0, 'a', 'n'), (0, 'e', 'an'), (0, 'i', 'an'), (0, 'u', 'an'), (0, '', 'ian'), (0, '', 'an'),
+        (0, '', 'ese'), (0, '', 'i'), (0, '', 'ic'), (0, '', 'er'), (1, 'a', 'ian'), (1, 'e', 'ian'),
+        (1, 'y', 'ian'), (1, 'o', 'an'), (1, 'e', 'an'), (1, 'a', 'ese'), (1, 'e', 'ese'), (2, 'as', 'an'),
+        (2, 'os', 'ian'), (2, 'um', 'an'), (2, 'us', 'an'), (2, 'es', 'ian'), (2, 'on', 'ese'),
+        (2, 'en', 'ish'), (2, 'ey', 'ish')
+    ) endings(cut, replaced, ending)
+    where (is_country or popularity >= 60) and suffix(stem, replaced) and length(stem) > 3
+),
+beginnings as (
+    select unnest([first_word(title), first_word(title) || ' ' || split_part(title, ' ', 2)]) as text
+    from subjects
+    where kind <> PER() and contains(title, ' ')
+)
+select row, text from tried
+where text in (select text from beginnings group by text having count(*) >= 2)
+    and text not in (select stem from places where popularity >= 60)
+    and text not in (select demonym from irregular_demonyms)
+union
+select row, demonym from irregular_demonyms join subjects on subjects.title = place;
+
+insert into forms
+select row, text, DEMONYM(), 1 from demonyms
+union all
+select row, text || 's', DEMONYM(), 0.5 from demonyms where not regexp_matches(text, '(sh|ch|ese|ss|ic)$')
+union all
+select row, text || ending, DEMONYM(), 0.5
+from demonyms, (values ('man'), ('men'), ('woman')) endings(ending)
+where regexp_matches(text, '(sh|ch)$');
+
+-- Teams, by their country or city, and by what is left of their name.
+
+create table teams as
+select row, name,
+    regexp_extract(name, '^(.+?) (?:(?:men''s |women''s )?national .*team|cricket team|(?:Davis|Fed) Cup team)$', 1)
+        as country,
+    trim(regexp_replace(
+        regexp_replace(name, ' (County Cricket Club|Football Club|(men''s |women''s )?(football|basketball|baseball))$', ''),
+        '(^| )((\p{Lu}\.){2,}|\p{Lu}{2,4}|V\pL\p{Lu}|\d+\.?|Calcio|Club)( (\p{Lu}{2,4}|\d+))*( |$)', ' ', 'g')) as core
+from subjects
+where not regexp_matches(name, '^\d{4}')
+    and (has(traits, IS_TEAM()) or regexp_matches(name, ' (A?\.?F\.?C\.?|national .*team)$|^FC '));
+
+create table team_parts as
+select row, array_to_string(words[:cut], ' ') as front, array_to_string(words[cut + 1:], ' ') as back
+from (select row, string_split(core, ' ') as words from teams where country = ''), range(1, 4) cuts(cut)
+where cut < len(words) and len(words) <= 4;
+
+insert into forms
+select row, country, TEAM(), if(regexp_matches(name, 'women|under-|youth| [AB] '), 0.03, 0.25) from teams where country <> ''
+union all
+select row, core, TEAM(), 0.3 from teams where country = '' and core <> name and length(core) > 2
+union all
+select row, unnest([front, back]) as text, TEAM(), 0.1
+from team_parts
+where (front in (select stem from places) or back in (select stem from places))
+    and is_capitalised(front) and is_capitalised(back) and length(front) > 2;
+
+create macro casing(text) as case
+    when is_lower(text) then SEEN_LOWER()
+    when text = upper(text) then SEEN_UPPER()
+    else SEEN_CAPITALISED()
+end;
+
+create view candidates as
+with
+seen as (
+    select row, coalesce(text, title) as text, anchors, flags from fact_names join subjects using (row)
+),
+sightings as (
+    select row, title as text, 0 as anchors,
+        TITLE() | if(has(traits, IS_CONCEPT()), SEEN_LOWER(), casing(title)) | if(is_listed, USER_(), 0)
+            as flags,
+        1 as strength
+    from subjects
+    union all
+    select row, text, anchors,
+        flags | if(flags = REDIRECT() and is_lower(text), 0, casing(text)),
+        case
+            when has(flags, REDIRECT()) then 0.5
+            when has(flags, ALIAS_()) then 0.3
+            when has(flags, ACRONYM()) then 0.2
+            when has(flags, DISAMBIGUATION()) then 0.1
+            else 0
+        end
+    from seen
+    union all
+    select row, text, 0, flags | casing(text), strength from forms
+),
+summed as (
+    select name_key(text) as key, row, sum(anchors) as anchors, bit_or(flags::uinteger) as flags, max(strength) as strength
+    from sightings
+    group by key, row
+)
+select key, row, anchors::uinteger as anchors, flags,
+    case
+        when has(flags, USER_()) then if(has(flags, TITLE()), USER_NAME_WEIGHT(), USER_ALIAS_WEIGHT())
+        else anchors + round(strength * pow(1 + popularity, 0.85), 3)
+    end::float as weight
+from summed join subjects using (row)
+where key <> name_key('')
+order by key, weight desc, row;
+
+create view identifiers as
+select md5_number_lower(id) as hash, arg_min(row, (rank, row)) as row
+from (
+    select id, row, 0 as rank from fact_entities where id is not null
+    union all
+    select 'enwiki:' || title, row, 1 from fact_entities where on_wikipedia
+    union all
+    select 'enwiki:' || text, row, 2 from fact_names where has(flags, REDIRECT()) and text is not null
+)
+group by hash
+order by hash;

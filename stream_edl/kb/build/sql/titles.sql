@@ -1,0 +1,106 @@
+-- Where each title leads. Redirects are followed outward from the pages, so a loop is never reached.
+
+create table titles as
+with recursive
+pages as (select title, page from all_pages where on_wikipedia and title not in (select title from twins)),
+hops as (
+    select title, min(target) as target, bool_or(coalesce(to_section, false)) as to_section
+    from staged_redirects
+    where title not in (select title from all_pages)
+    group by title
+    union all
+    select title, target, false from twins
+),
+reached(title, page, to_section) as (
+    select title, page, false from pages
+    union all
+    select hops.title, reached.page, hops.to_section or reached.to_section
+    from hops join reached on hops.target = reached.title
+)
+from reached;
+
+create table page_links as
+select distinct source.page::int as source, target.page::int as target
+from staged_links link
+join titles source on source.title = link.source
+join titles target on target.title = link.target
+where source.page <> target.page;
+
+-- Rows run from the most popular entity to the least.
+create table entities as
+with
+counted as (
+    select target as page, count(*) as inlinks
+    from page_links
+    where source not in (select page from all_pages where disambiguation)
+    group by target
+),
+merged as (
+    select titles.page, sum(inlinks) as inlinks, sum(tables) as tables, max(languages) as languages
+    from twins join titles using (title) join all_pages twin using (title)
+    group by titles.page
+),
+summed as (
+    select
+        page.* exclude (inlinks, tables, languages),
+        coalesce(page.inlinks + coalesce(merged.inlinks, 0), counted.inlinks, 0) as links,
+        (page.tables + coalesce(merged.tables, 0))::int as tables,
+        greatest(page.languages, merged.languages)::int as languages,
+        -- Citation templates link to a few sites from everywhere. Where counts came ready-made, damp those
+        -- that are out of all proportion to the page's presence in other languages.
+        if(page.inlinks is null, links, least(links, sqrt(links * 60 * (3 + page.languages))))::int as inlinks
+    from all_pages page
+    left join counted using (page)
+    left join merged using (page)
+    where not disambiguation and not (on_wikipedia and title in (select title from twins))
+)
+select
+    (row_number() over (order by popularity(inlinks, tables, languages) desc, page) - 1)::int as row,
+    * exclude (links, disambiguation, unverified)
+from summed;
+
+-- A QID names one entity.
+update entities set qid = null
+where qid is not null and row not in (select min(row) from entities where qid is not null group by qid);
+
+create table title_rows as
+select titles.title, row, to_section from titles join entities using (page);
+
+create table observed_names as
+with
+meanings as (
+    select unqualified(titles.title) as text, meaning.row
+    from titles
+    join all_pages listing on listing.page = titles.page and listing.disambiguation
+    join page_links on page_links.source = listing.page
+    join entities meaning on meaning.page = page_links.target
+),
+aliases as (select unnest(aliases) as text, row, user_id is not null as is_users from entities),
+sightings as (
+    select text, row, coalesce(pages, 1) as anchors, ANCHOR() as flags
+    from staged_anchors join title_rows on title_rows.title = target
+    union all
+    -- A section is not its page, so a redirect to one is no former title.
+    select redirect.title, target.row, 0, if(target.to_section or redirect.to_section, ALIAS_(), REDIRECT())
+    from (select title, target, to_section from staged_redirects union all select *, false from twins) redirect
+    join title_rows target on target.title = redirect.target
+    where redirect.title <> lower(target.title) or target.title in (select title from twins)
+    union all
+    select text, row, 0, DISAMBIGUATION() from meanings
+    union all
+    select text, row, 0, if(is_users, ALIAS_() | USER_(), ALIAS_())
+    from aliases
+    where is_users or not prefix(text, '@') and regexp_matches(text, '[A-Za-z]')
+        and (text = upper(text) or length(text) > 3 and lower(text) not in (from stop_words))
+    union all
+    -- "The Federal Open Market Committee (FOMC) is ..."
+    select regexp_extract(opening, '^[^.(]{8,100} \((?:[^()]*[;,] )?([A-Z][A-Z&]{1,7})[;,)]', 1) as text, row, 0, ACRONYM()
+    from openings join title_rows using (title)
+    where text <> '' and contains(title, text[1])
+)
+select text, row, sum(anchors)::uinteger as anchors, bit_or(flags)::uinteger as flags
+from sightings
+where length(text) <= 120 or has(flags, USER_() | REDIRECT())
+group by text, row;
+
+drop table all_pages;

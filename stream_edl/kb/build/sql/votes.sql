@@ -1,0 +1,62 @@
+-- What an entity's stated types, description, first sentence, categories and title say that it is.
+
+-- "town in Norway" is a town, and "singer and actor" a singer.
+create macro head_phrase(phrase) as trim(regexp_replace(
+    regexp_replace(lower(phrase), '\([^)]*\)|[-/]', ' ', 'g'),
+    '( (of|in|from|for|by|on|at|to|with|that|which|who|whose|between|during|since|as|about|near|based|located|known|born|founded|owned|used|headquartered|released|written|directed|developed|produced|published|established|created|serving|starring|operating in|held|situated|formed|recorded|playing|best|currently)\b|[;:]|\. |\.$).*',
+    ''));
+
+create table phrases as
+with
+stated as (
+    select row, unnest(types) as phrase, 'singular' as usage, 3 as weight from entities
+    union all
+    select row, description, 'singular', 4 from entities where description is not null
+    union all
+    select row, regexp_extract(opening, ' (?:is|was|are|were) (?:an?|the) (.{3,140})', 1), 'singular', 4
+    from openings join title_rows using (title)
+    union all
+    select row, unnest(categories), 'plural', 1 from entities
+    union all
+    select row, split_part(qualifier(title), ',', 1), 'qualifier', 4 from entities where suffix(title, ')')
+    union all
+    -- A capital may be a surname's, as in "Stephen King", so only a title's lower-case head counts.
+    select row, unqualified(title), 'singular', 4
+    from entities
+    where is_lower(last_word(unqualified(title))) and not regexp_matches(title, ' (of|in|the|and|for) ')
+),
+headed as (
+    select row, usage, weight, head_phrase(phrase) as phrase from stated where phrase <> ''
+),
+conjuncts as (
+    select row, usage, weight, phrase from headed
+    union all
+    select row, usage, 1, regexp_replace(phrase, '(,| and ).*', '') from headed where contains(phrase, ' and ')
+)
+select row, usage, weight, last_word(phrase) as noun, split_part(phrase, ' ', -2) || ' ' || noun as two_words
+from conjuncts;
+
+create table stated_sorts as
+with
+votes as (
+    select row, coalesce(long.sort, short.sort) as sort, weight
+    from phrases
+    left join head_nouns long on long.noun = two_words and long.usage = phrases.usage
+    left join head_nouns short on short.noun = phrases.noun and short.usage = phrases.usage
+    union all
+    select row, (select min(sort) from sorts where kind = PER()), 6
+    from openings join title_rows using (title)
+    where regexp_matches(opening, '^[^.]{0,60}[^(]{0,20}\(([^)]*\bborn |[^)]*\d{3,4} ?[–-] ?[^)]*\d{3,4}\) was an? )')
+    union all
+    select row, (select min(sort) from sorts where kind = PER()), 20 from entities where list_contains(types, 'human')
+),
+tallies as (
+    select row, sort, kind, traits, sum(weight) as weight, sum(sum(weight)) over (partition by row, kind) as kind_weight
+    from votes join sorts using (sort)
+    group by row, sort, kind, traits
+)
+-- The kind first. Within it, "company" says more than "organization".
+select row, arg_max(sort, (kind_weight, kind, weight * if(traits > 0, 2.5, 1), sort)) as sort
+from tallies
+group by row
+having max(kind_weight) >= 2;

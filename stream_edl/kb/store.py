@@ -1,0 +1,97 @@
+"""The knowledge base as the linker sees it: batch look-ups in a snapshot and its overlay."""
+
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream_edl.events.documents import Entity
+from stream_edl.events.updates import decode_update
+from stream_edl.kb.layout import CANDIDATE
+from stream_edl.kb.names import Names, admit, zero_absent
+from stream_edl.kb.overlay import Overlay
+from stream_edl.kb.profiles import Words
+from stream_edl.kb.snapshot import Snapshot, find_snapshot
+from stream_edl.text.names import Hashes
+
+_CACHED_NAMES = 100_000
+_CACHED_ENTITIES = 100_000
+
+
+class KnowledgeBase:
+    """`version` is the snapshot's content id, and `position` the number of updates seen. Not thread-safe."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.manifest = snapshot.manifest
+        self.version = self.manifest.content_id
+        self.popularity_scale = self.manifest.popularity_scale
+        self.position = 0
+        self._names = Names(snapshot)
+        self._overlay = Overlay(snapshot)
+        self._records: dict[int, bytes] = {}
+        self._entity = lru_cache(_CACHED_ENTITIES)(self._overlay.entity)
+
+    @property
+    def size(self) -> int:
+        return self._overlay.size
+
+    def apply(self, raw: bytes | None) -> None:
+        """Apply one record of `kb-updates`. An invalid one raises BadInputError, and still counts as seen."""
+        self.position += 1
+        changed = self._overlay.apply(decode_update(raw))
+        self._entity.cache_clear()
+        if changed is None:
+            self._records.clear()
+        for key in changed or ():
+            self._records.pop(key, None)
+        admit(self._names.filter, np.array(changed or [], np.uint64))
+
+    def rewind(self) -> None:
+        """Forget every update. To be as of an earlier position, apply the first ones again."""
+        self.position = 0
+        self._overlay.reset()
+        self._records.clear()
+        self._entity.cache_clear()
+
+    def find(self, entity_id: str) -> int | None:
+        """As `resolve`, but a bare title is no id."""
+        return self._overlay.find(entity_id)
+
+    def resolve(self, id_or_title: str) -> int | None:
+        """The row for a QID, a user's id, or a present or former title, with or without `enwiki:`."""
+        return self._overlay.resolve(id_or_title)
+
+    def candidates(self, keys: Hashes) -> tuple[NDArray[np.int32], NDArray[np.void]]:
+        """For k name keys, k + 1 bounds into a read-only CANDIDATE array. Each name's best comes first."""
+        wanted = zero_absent(self._names.filter, keys).tolist()
+        cache = self._records
+        if len(cache) > _CACHED_NAMES:
+            cache.clear()
+        cache[0] = b""
+        if missing := [key for key in wanted if key not in cache]:
+            for key, record in zip(missing, self._names.records(missing), strict=True):
+                cache[key] = self._overlay.amend(key, record)
+        records = [cache[key] for key in wanted]
+        ends = np.fromiter(accumulate(map(len, records), initial=0), np.int32, len(records) + 1)
+        return ends // CANDIDATE.itemsize, np.frombuffer(b"".join(records), CANDIDATE)
+
+    def profiles(self, rows: Words) -> tuple[NDArray[np.int32], Words]:
+        """For n rows, n + 1 bounds into one buffer of their profiles."""
+        return self._overlay.profiles(rows)
+
+    def terms(self, words: Hashes) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Each word's term id (-1 for a stop word or an unknown one) and its IDF, from 0 to 1."""
+        return self._overlay.vocabulary.look_up(words)
+
+    def entities(self, rows: list[int]) -> list[Entity]:
+        return list(map(self._entity, rows))
+
+    def ids(self, rows: Words) -> list[str]:
+        return [entity.id for entity in map(self._entity, rows.tolist())]
+
+
+def open_kb(where: str | Path) -> KnowledgeBase:
+    """`where` is a folder, "starter" or "none"."""
+    return KnowledgeBase(find_snapshot(where))
