@@ -194,7 +194,7 @@ def _stop_on_signal() -> Iterator[Event]:
     stop = Event()
 
     def drain() -> None:
-        logger.info("Stopping, once the documents in hand are finished.")
+        logger.info("Stopping, once the work in hand is finished. A second signal ends it at once.")
         stop.set()
 
     def on_signal(*_: object) -> None:

@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from threading import Event
 
 import pytest
@@ -111,9 +111,11 @@ def test_an_error_that_is_not_the_records_fault_never_rejects_it(log, linker, mo
 
 
 def test_a_second_daemon_is_refused_but_not_under_another_prefix(log):
-    with sole_daemon(log), sole_daemon(FileLog(log.folder, "other")):
-        with pytest.raises(EdlError, match="Another stream-edl"), sole_daemon(FileLog(log.folder)):
-            pass
+    with ExitStack() as daemons:
+        daemons.enter_context(sole_daemon(log))
+        daemons.enter_context(sole_daemon(FileLog(log.folder, "other")))
+        with pytest.raises(EdlError, match="Another stream-edl"):
+            daemons.enter_context(sole_daemon(FileLog(log.folder)))
 
 
 def test_a_topic_that_lost_its_records_is_an_error(log, linker):
