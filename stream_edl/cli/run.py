@@ -138,7 +138,7 @@ def command(
         )
         intake = Intake(log, follow if sources else None, stop)
         ended = intake.ended if until_done else None
-        report = LiveReport(status_dir, facts, log) if show else Report(status_dir, facts)
+        report = LiveReport(status_dir, facts, log, intake.ready) if show else Report(status_dir, facts)
         tools = _tools(roles, linking, reading) if isinstance(log, FileLog) else None
         report.begin()
         intake.start()

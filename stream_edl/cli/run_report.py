@@ -71,13 +71,13 @@ def _log_counts(when: str, counts: dict[str, int]) -> None:
 
 
 class LiveReport(Report):
-    """Shows documents as they are linked, as far as a person could read them."""
+    """Shows documents as they are linked, as far as a person could read them, once the topics are `ready`."""
 
-    def __init__(self, status_dir: Path, facts: dict[str, str], log: Log) -> None:
+    def __init__(self, status_dir: Path, facts: dict[str, str], log: Log, ready: Event) -> None:
         from stream_edl.cli.display import Display
 
         super().__init__(status_dir, facts)
-        self._log, self._display = log, Display()
+        self._log, self._ready, self._display = log, ready, Display()
         self._from: Offsets | None = None
 
     def begin(self) -> None:
@@ -90,12 +90,12 @@ class LiveReport(Report):
         self.start()
 
     def run(self) -> None:
-        while not self._closing.is_set():
-            try:
+        self._ready.wait()
+        while True:
+            with suppress(EdlError):
                 self._show()
+            if self._closing.wait(1):
                 return
-            except EdlError:
-                self._closing.wait(1)
 
     def _show(self) -> None:
         shown = passed = 0
