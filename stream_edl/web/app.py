@@ -73,7 +73,7 @@ def _handler(route: Route, deployment: Deployment) -> Handler:
 def _parse(kind: Any, request: web.Request, body: bytes) -> Any:
     try:
         if kind is Document and request.content_type == "text/plain":
-            return make_document({"text": body.decode(request.charset or "utf-8-sig")})
+            return make_document({"text": body.decode(request.charset or "utf-8").removeprefix("\ufeff")})
         if kind is Document:
             return parse_document(body)
         if request.method == "GET":

@@ -25,7 +25,7 @@ FAMILIES = {
     "edl_batch_seconds": ("histogram", "Time that a role spent on one batch."),
     "edl_delay_seconds": ("histogram", "Age of a batch's oldest record when a role had finished it."),
     "edl_table_keys": ("gauge", "Estimated keys in a worker's share of a table."),
-    "edl_kb_overlay_position": ("gauge", "The kb-updates records that a worker has applied."),
+    "edl_overlay_position": ("gauge", "The kb-updates records that a worker has applied."),
     "edl_version_info": ("gauge", "The versions of the package, KB, model and detector."),
 }
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -78,7 +78,7 @@ def _worker_samples(status: Status) -> Iterator[Sample]:
     labels = {"version": PACKAGE_VERSION}
     if versions := metrics.versions:
         labels |= {"kb": versions.kb or "", "model": versions.model or "", "detector": versions.detector}
-        yield "edl_kb_overlay_position", "", {}, versions.overlay or 0
+        yield "edl_overlay_position", "", {}, versions.overlay or 0
     yield "edl_version_info", "", labels, 1
 
 
