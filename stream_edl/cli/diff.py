@@ -38,7 +38,8 @@ def command(
 
     identities = Identities(kb)
     old, new = (read_run(run, deployment, queries) for run in (before, after))
-    comparison = compare(*identities.unify(old, new), examples=examples)
+    unified = identities.unify(old, new)
+    comparison = compare(unified[0], unified[1], examples)
     if gold:
         comparison.scores = changes(*identities.unify(read_corpus(gold, queries), old, new))
     print_report(comparison, comparison_lines(comparison), as_json)

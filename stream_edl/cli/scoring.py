@@ -35,10 +35,10 @@ def read_run(run: str, deployment: Deployment, queries: Path | None) -> "Corpus"
 
 
 def read_prefix(prefix: str, deployment: Deployment) -> "Corpus":
-    from stream_edl.evaluation.jsonl import read_topic
+    from stream_edl.evaluation.topics import read_topics
 
     with closing(deployment.open_log(prefix)) as log:
-        return read_topic(log, prefix)
+        return read_topics(log, prefix)
 
 
 def print_report(report: object, lines: Iterable[str], as_json: bool) -> None:

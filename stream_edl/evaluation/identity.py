@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from stream_edl.errors import EdlError
 from stream_edl.evaluation.jsonl import numbered_lines
-from stream_edl.evaluation.labels import Corpus, Label, Labelled
+from stream_edl.evaluation.labels import Corpus, Label, Labelled, Relabel
 from stream_edl.kb.catalogue import open_catalogue
 
 BY_TITLE = "enwiki:"
@@ -36,14 +36,14 @@ class Identities:
                 return replace(label, entity=self.current(label.entity))
             return label
 
-        known = [_relabelled(corpus, lambda _: through_kb) for corpus in corpora]
+        known = [corpus.relabelled(lambda _: through_kb) for corpus in corpora]
         anywhere = _qids(document for corpus in known for document in corpus.documents.values())
 
-        def by_title(id_: str) -> Callable[[Label], Label]:
+        def by_title(id_: str) -> Relabel:
             here = _qids(corpus.documents[id_] for corpus in known if id_ in corpus.documents)
             return partial(_with_qid, qids=ChainMap(here, anywhere))
 
-        return [_relabelled(corpus, by_title) for corpus in known]
+        return [corpus.relabelled(by_title) for corpus in known]
 
     def within_reference(self, corpus: Corpus, reference: Path) -> Corpus:
         """The answers in terms of a smaller KB (MSR 2012, sections 1 and 3): lines of id, tab, title.
@@ -63,7 +63,7 @@ class Identities:
             id_ = ids.get(self.current(label.entity))
             return replace(label, entity=id_, cluster=None if id_ else label.entity)
 
-        return _relabelled(corpus, lambda _: referenced)
+        return corpus.relabelled(lambda _: referenced)
 
 
 def _qids(documents: Iterable[Labelled]) -> dict[str, str]:
@@ -80,20 +80,3 @@ def _with_qid(label: Label, qids: Mapping[str, str]) -> Label:
         title = label.entity.removeprefix(BY_TITLE).replace("_", " ")
         return replace(label, entity=qids.get(title.lower(), label.entity))
     return label
-
-
-def _relabelled(corpus: Corpus, change_for: Callable[[str], Callable[[Label], Label]]) -> Corpus:
-    """The corpus with every label changed by the function given for its document."""
-
-    def changed(labels: tuple[Label, ...], change: Callable[[Label], Label]) -> tuple[Label, ...]:
-        return tuple(change(replace(x, parts=changed(x.parts, change)) if x.parts else x) for x in labels)
-
-    documents = {}
-    for id_, document in corpus.documents.items():
-        change = change_for(id_)
-        documents[id_] = replace(
-            document,
-            labels=changed(document.labels, change),
-            title_labels=changed(document.title_labels, change),
-        )
-    return corpus._replace(documents=documents)

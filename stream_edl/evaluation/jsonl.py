@@ -1,18 +1,19 @@
 """Labelled documents as JSON: `linked` events, corrected or not, and ELEVANT's benchmark format."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from sys import intern
-from typing import Annotated
+from typing import Annotated, cast
 
 import msgspec
 from msgspec import Meta, Struct
 
 from stream_edl.errors import EdlError
 from stream_edl.evaluation.labels import PLACE, Corpus, Label, Labelled
-from stream_edl.events.documents import Linked
-from stream_edl.events.topics import SCHEMA_VERSION, Topic, digest
-from stream_edl.runtime.log import Log
+from stream_edl.events.documents import Linked, Origin, Result
+from stream_edl.events.revisions import Standing
+from stream_edl.events.topics import SCHEMA_VERSION, digest
 
 Offset = Annotated[int, Meta(ge=0)]
 
@@ -52,6 +53,8 @@ class _Row(Struct):
     event_id: str | None = None
     id: str | int | None = None
     revision: int = 0
+    status: str = "usable"
+    origin: Origin | None = None
     title: str | None = None
     text: str | None = None
     mentions: list[_Mention] | None = None
@@ -70,18 +73,11 @@ def read_labelled(path: Path) -> list[Labelled]:
 
 
 def read_jsonl(path: Path, lines: Iterable[tuple[int, str]]) -> Corpus:
-    return _corpus(str(path), ((f"{path}:{number}", line) for number, line in lines))
+    return decode_corpus(str(path), ((f"{path}:{number}", line) for number, line in lines))
 
 
 def from_events(name: str, events: Iterable[Linked]) -> Corpus:
-    return _corpus(name, ((name, msgspec.json.encode(event)) for event in events))
-
-
-def read_topic(log: Log, prefix: str) -> Corpus:
-    """The current result for each document on a deployment's `linked` topic."""
-    name = Topic.LINKED.under(prefix)
-    records = (record for batch in log.read(Topic.LINKED) for record in batch)
-    return _corpus(name, ((f"{name}, offset {r.offset}", r.value) for r in records if r.value))
+    return decode_corpus(name, ((name, msgspec.json.encode(event)) for event in events))
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -93,8 +89,10 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
         raise EdlError(f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8.") from error
 
 
-def _corpus(name: str, rows: Iterable[tuple[str, str | bytes]]) -> Corpus:
+def decode_corpus(name: str, rows: Iterable[tuple[str, str | bytes]]) -> Corpus:
+    """A row is its place, for errors, and its JSON. Of a document's events, the current one is kept."""
     documents: dict[str, Labelled] = {}
+    standings: dict[str, Standing] = defaultdict(Standing)
     decoder = msgspec.json.Decoder(_Row, strict=False)
     for place, raw in rows:
         try:
@@ -102,11 +100,11 @@ def _corpus(name: str, rows: Iterable[tuple[str, str | bytes]]) -> Corpus:
             document = _document(row)
         except ValueError as error:
             raise EdlError(f"{place} is not a labelled document on one line of JSON: {error}") from error
-        earlier = documents.get(document.id, document)
-        if row.event_id is None and earlier.revision == document.revision and earlier != document:
+        if not row.event_id and not row.revision and documents.get(document.id, document) != document:
             raise EdlError(f"{place}: another document already has the id {document.id!r}.")
-        if document.revision >= earlier.revision:
-            documents[document.id] = document
+        standing = standings[document.id]
+        if standing.admit(cast(Result, row)):  # It reads only the revision, the status and the origin.
+            documents[document.id] = Labelled(document.id, None) if standing.withdrawn else document
     if not documents:
         raise EdlError(f"{name} holds no documents.")
     return Corpus(name, documents)
@@ -132,7 +130,6 @@ def _document(row: _Row) -> Labelled:
         scope=row.evaluation_span,
         title=row.title,
         title_labels=tuple(_label(mention, row.title) for mention in row.title_mentions),
-        revision=row.revision,
     )
 
 
@@ -152,10 +149,10 @@ def _label(mention: _Mention, text: str | None) -> Label:
     return Label(
         mention.start,
         mention.end,
-        entity and intern(entity.id),
+        intern(entity.id) if entity else None,
         text=name or mention.text or "",
         title=entity.title if entity else None,
-        type=mention.type and intern(mention.type),
+        type=mention.type and intern(mention.type.upper()),
         cluster=None if entity else mention.nil_id or mention.nil_key,
         confidence=mention.confidence,
     )

@@ -1,9 +1,10 @@
 """The one form that gold labels and a system's answers take, whichever file they came from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 PLACE = "PLACE"
 """The type of a gold label whose source does not tell GPE, LOC and FAC apart."""
@@ -40,6 +41,9 @@ class Label(Struct, frozen=True, gc=False):
             yield from part.family()
 
 
+Relabel = Callable[[Label], Label]
+
+
 class Labelled(Struct, frozen=True):
     """A document and its labels. Only `scope` was labelled, if it is given; `text` is None if unknown."""
 
@@ -49,7 +53,6 @@ class Labelled(Struct, frozen=True):
     scope: tuple[int, int] | None = None
     title: str | None = None
     title_labels: tuple[Label, ...] = ()
-    revision: int = 0
 
     def covers(self, label: Label) -> bool:
         return self.scope is None or (self.scope[0] <= label.start and label.end <= self.scope[1])
@@ -73,3 +76,16 @@ class Corpus(NamedTuple):
     name: str
     documents: dict[str, Labelled]
     sparse: bool = False
+
+    def relabelled(self, change_for: Callable[[str], Relabel]) -> "Corpus":
+        """With every label changed by the function that is given for its document's id."""
+        documents = {}
+        for id_, document in self.documents.items():
+            change = change_for(id_)
+            labels, in_title = _changed(document.labels, change), _changed(document.title_labels, change)
+            documents[id_] = replace(document, labels=labels, title_labels=in_title)
+        return self._replace(documents=documents)
+
+
+def _changed(labels: tuple[Label, ...], change: Relabel) -> tuple[Label, ...]:
+    return tuple(change(replace(x, parts=_changed(x.parts, change)) if x.parts else x) for x in labels)

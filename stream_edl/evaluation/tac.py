@@ -29,7 +29,7 @@ def read_tac(path: Path, lines: Iterable[tuple[int, str]], queries: Path | None)
     asked: dict[str, Placed] = {}
     best: dict[str, dict[tuple[int, int], Label]] = defaultdict(dict)
     for number, line in lines:
-        fields = [field.strip() for field in line.strip().split("\t")]
+        fields = [_unquoted(field.strip()) for field in line.strip().split("\t")]
         if fields[0] == "query_id":
             continue
         try:
@@ -64,11 +64,18 @@ def with_texts(corpus: Corpus, folder: Path) -> Corpus:
     return corpus._replace(documents=documents)
 
 
+def _unquoted(field: str) -> str:
+    """TAC has no quoting, but a spreadsheet may have added it."""
+    return field[1:-1].replace('""', '"') if field.startswith('"') and field.endswith('"') else field
+
+
 def _with_own_offsets(fields: list[str]) -> Placed | None:
     if len(fields) >= 7 and (place := OFFSETS.fullmatch(fields[3])):
         label = Label(*_span(place[2], place[3]), None, text=fields[2], query=fields[1])
         return place[1], _linked(label, fields[4], [fields[5], *fields[7:8]])
-    if len(fields) >= 4 and fields[1].isdecimal() and fields[2].isdecimal():
+    if len(fields) >= 4 and NUMBER.fullmatch(fields[1]) and NUMBER.fullmatch(fields[2]):
+        if fields[4:] and not NUMBER.fullmatch(fields[4]):
+            raise ValueError(f"its score {fields[4]!r} is not a number")
         return fields[0], _linked(Label(*_span(fields[1], fields[2]), None), fields[3], fields[4:6])
     return None
 
@@ -89,7 +96,7 @@ def _linked(label: Label, link: str, details: list[str]) -> Label:
         label,
         entity=None if is_nil else link,
         cluster=link if is_nil and link != "NIL" else None,
-        type=next((detail for detail in details if detail[:1].isalpha()), None),
+        type=next((detail.upper() for detail in details if detail[:1].isalpha()), None),
         confidence=next((float(detail) for detail in details if NUMBER.fullmatch(detail)), 1.0),
     )
 

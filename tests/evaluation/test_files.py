@@ -54,6 +54,12 @@ def test_the_highest_revision_wins_and_then_the_later_event(tmp_path):
     assert read_corpus(saved(tmp_path, *events)).documents["a"].labels[0].entity == "Q2"
 
 
+def test_a_tombstone_withdraws_any_revision(tmp_path):
+    event = {"event_id": "e", "id": "a", "revision": 4, "mentions": [{"start": 0, "end": 5, "entity": "Q1"}]}
+    tombstone = event | {"revision": -1, "status": "withdrawn", "mentions": []}
+    assert read_corpus(saved(tmp_path, event, tombstone)).documents["a"].labels == ()
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -73,6 +79,7 @@ def test_the_highest_revision_wins_and_then_the_later_event(tmp_path):
         ([{"schema_version": 9, "id": 1, "mentions": []}], "schema version 9"),
         (["Just some words."], "neither JSON nor a TAC-KBP link"),
         (["Q1\tE1\tPER"], "--queries"),
+        (["d\t3\t7\tE1\tn/a\tGPE"], "score 'n/a' is not a number"),
         (["<kbpentlink/>"], "is XML"),
     ],
 )
@@ -88,6 +95,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, rows, message):
         ("a\tE1\t0.2\na\tE2\t0.7\na\tE3\t0.1", "<beg>3</beg><end>7</end>", (3, 8, "E2", None, 0.7)),
         ("a\tNIL", "", (-2, -1, None, None, 1)),
         ("run\ta\tOskel\td:3-7\tNIL07\tGPE\tNAM\t0.5\tN\tN\tN", "", (3, 8, None, "GPE", 0.5)),
+        ('"d"\t"3"\t"7"\t"E1"\t"0.5"\t"gpe"', "", (3, 8, "E1", "GPE", 0.5)),
         ("d\t3\t7\tE1\t0.5\tGPE", "", (3, 8, "E1", "GPE", 0.5)),
     ],
 )

@@ -69,7 +69,8 @@ def opening_text(markup: str) -> str:
 
 def _outside_templates(markup: str, enough: int) -> str:
     """The first characters that are in no template and no table."""
-    kept, awaited, start = [], [], 0
+    awaited: list[str] = []
+    kept, start = [], 0
     for bracket in NESTING.finditer(markup):
         if not awaited:
             kept.append(markup[start : min(bracket.start(), start + enough)])

@@ -1,4 +1,4 @@
-"""`page_props.sql`: the Wikidata item of each page, and which pages disambiguate."""
+"""`page_props.sql`: each page's Wikidata item and short description, and which pages disambiguate."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,10 @@ from stream_edl.kb.build.records import Records, Stage
 
 TABLE = re.compile(rb"(?:CREATE TABLE|INSERT INTO) `(\w+)`")
 # A quote inside another property's value is escaped, so it cannot pass for one of these.
-ROW = re.compile(rb"\((\d+),'(?:wikibase_item','[Qq](\d+)'|disambiguation')")
+ROW = re.compile(
+    rb"\((\d+),'(?:wikibase_item','[Qq](\d+)|(disambiguation)|wikibase-shortdesc','((?:[^'\\]|\\.)+))'"
+)
+ESCAPE = re.compile(rb"\\[nrt]|\\(.)")
 
 
 def recognises(start: bytes) -> bool:
@@ -26,8 +29,13 @@ def read(batches: Iterable[Batch], stage: Stage) -> None:
         if last and last_line and not (last_line.endswith(b";") or last_line.startswith(b"--")):
             raise ValueError("it is cut off inside a statement")
     columns = {
-        "page_id": [int(page) for page, _ in rows],
-        "qid": [f"Q{int(number)}" if number else None for _, number in rows],
-        "disambiguation": [not number for _, number in rows],
+        "page_id": [int(row[0]) for row in rows],
+        "qid": [f"Q{int(row[1])}" if row[1] else None for row in rows],
+        "disambiguation": [bool(row[2]) for row in rows],
+        "description": [_text(row[3]) if row[3] else None for row in rows],
     }
     stage.write(Records.PAGE_PROPS, columns)
+
+
+def _text(value: bytes) -> str:
+    return ESCAPE.sub(lambda escape: escape[1] or b" ", value).decode(errors="replace")

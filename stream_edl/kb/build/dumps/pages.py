@@ -82,7 +82,7 @@ def _page(element: etree._Element) -> Page | None:
         written[1] if written else fields["redirect"].get("title", "") if "redirect" in fields else None
     )
     page_id = int(fields["id"].text or "") if "id" in fields else None
-    return Page(page_id, (fields["title"].text or "").strip(), wikitext, redirect)
+    return Page(page_id, " ".join((fields["title"].text or "").split()), wikitext, redirect)
 
 
 def _add_page(page: Page, rows: Rows) -> None:

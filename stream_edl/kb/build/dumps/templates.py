@@ -30,7 +30,8 @@ class Facts(NamedTuple):
 
 def facts(markup: str) -> Facts:
     disambiguation, description = "__DISAMBIG__" in markup, None
-    types, topics = [], []
+    types: list[str] = []
+    topics: list[str] = []
     for written in dict.fromkeys(TEMPLATE.findall(markup)):
         name = " ".join(written.replace("_", " ").lower().split()).removeprefix("template:")
         if name.startswith("infobox ") or name in BOXES:

@@ -94,7 +94,9 @@ def _items(batches: Iterable[Batch]) -> Iterator[Item]:
                 except ValueError as error:
                     start = record[:60].decode(errors="replace")
                     fault = "is cut off inside" if last else "cannot be read at"
-                    raise ValueError(f"it {fault} the entity that starts {start!r} ({error})") from error
+                    raise ValueError(
+                        f"it {fault} the line that starts {start!r}: one entity is due ({error})"
+                    ) from error
 
 
 def _add(item: Item, rows: Rows) -> None:

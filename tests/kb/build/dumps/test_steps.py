@@ -11,6 +11,7 @@ from tests.kb.build.dumps.samples import dump, page, records
 PAGE_PROPS = (
     b"-- MariaDB dump\nCREATE TABLE `page_props` (\n`pp_page` int(10)\n);\nINSERT INTO `page_props` VALUES "
     b"(3,'defaultsort','It\\'s (9,\\'wikibase_item\\',\\'Q9\\')',NULL),(3,'wikibase_item','Q33',NULL),\n"
+    b"(3,'wikibase-shortdesc','Oskel\\'s caf\xc3\xa9 town',NULL),"
     b"(4,'disambiguation','',NULL),(5,'page_image','\xff.jpg',NULL);\n-- Dump completed\n"
 )
 
@@ -48,8 +49,9 @@ WIKIDATA = ("[\n" + ",\n".join(map(json.dumps, ITEMS)) + "\n]\n").encode()
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_page_props(tmp_path, pack):
     assert records(tmp_path, pack(PAGE_PROPS))["PAGE_PROPS"] == [
-        {"page_id": 3, "qid": "Q33", "disambiguation": False},
-        {"page_id": 4, "qid": None, "disambiguation": True},
+        {"page_id": 3, "qid": "Q33", "disambiguation": False, "description": None},
+        {"page_id": 3, "qid": None, "disambiguation": False, "description": "Oskel's café town"},
+        {"page_id": 4, "qid": None, "disambiguation": True, "description": None},
     ]
 
 
@@ -91,8 +93,8 @@ BAD_FILES = [
     (dump(TOWN, TOWN[20:]), "the page after it has no start"),
     (PAGE_PROPS.replace(b"page_props", b"redirect"), "the table `redirect`"),
     (PAGE_PROPS[:-30], "cut off inside a statement"),
-    (WIKIDATA[:-20], "cut off inside the entity"),
-    (WIKIDATA.replace(b'"town"', b"town"), "cannot be read at the entity"),
+    (WIKIDATA[:-20], "cut off inside the line"),
+    (WIKIDATA.replace(b'"town"', b"town"), "cannot be read at the line"),
 ]
 
 
