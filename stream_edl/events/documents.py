@@ -90,8 +90,9 @@ class NameCandidates(Struct, gc=False):
 
 
 class Candidates(Detected, kw_only=True):
-    """The names in a document, and what each may stand for."""
+    """The names in a document, and what each may stand for. `detection` is the id of its `mentions` event."""
 
+    detection: str
     candidates: list[NameCandidates]
 
 

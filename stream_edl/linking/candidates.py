@@ -1,0 +1,128 @@
+"""Candidate generation (ZJU 2.1). A document's mentions are grouped into names, each scored once."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream_edl.compiled import kernel
+from stream_edl.kb.layout import CANDIDATE
+from stream_edl.kb.store import KnowledgeBase
+from stream_edl.linking.reading import Reading
+from stream_edl.linking.slots import claim, new_table
+from stream_edl.mentions.composite import FORM, KEEP_BOUNDARIES, MENTION, Form, Rows, propose_forms
+from stream_edl.text.names import Hashes, mix
+
+Floats = NDArray[np.float32]
+
+
+class Names(NamedTuple):
+    """Mentions that must get the same answer share a name.
+
+    forms: [forms, 4] and keys: [forms], as from `propose_forms`. first_form: [mentions + 1].
+    name_of: [mentions]. lead: [names], the mention whose forms give a name its candidates.
+    """
+
+    forms: Rows
+    keys: Hashes
+    first_form: Rows
+    name_of: Rows
+    lead: Rows
+
+
+class Pool(NamedTuple):
+    """Every name's candidates: those of name `k` are `bounds[k]` to `bounds[k + 1]`.
+
+    For each candidate: its CANDIDATE record, the form that found it, and its commonness for that form.
+    """
+
+    bounds: Rows
+    records: NDArray[Any]
+    form: Rows
+    commonness: Floats
+
+
+def find_candidates(reading: Reading, heads: Rows, allowed: int, kb: KnowledgeBase) -> tuple[Names, Pool]:
+    """Look up the `allowed` forms. heads: [mentions], the mention whose answer each one takes."""
+    forms_of = np.full(len(heads), allowed, np.int32)
+    if reading.given:
+        forms_of[reading.offsets[:, 0] >= reading.body] &= KEEP_BOUNDARIES
+    forms, keys = propose_forms(reading.tokens, reading.spans, reading.offsets, forms_of)
+    distinct, key_index = _distinct(keys)
+    bounds, records = kb.candidates(distinct)
+    names = Names(forms, keys, *_group(forms, keys, key_index, bounds, heads))
+    return names, Pool(*_merge(names, key_index, bounds, records))
+
+
+@kernel
+def _distinct(keys: Hashes) -> tuple[Hashes, Rows]:
+    """The distinct keys, and each key's place among them."""
+    table = new_table(len(keys))
+    number = np.zeros(len(table), np.int32)
+    distinct, index = np.empty(len(keys), np.uint64), np.empty(len(keys), np.int32)
+    count = 0
+    for at in range(len(keys)):
+        slot = claim(table, np.int64(keys[at]))
+        if not number[slot]:
+            distinct[count] = keys[at]
+            number[slot] = count = count + 1
+        index[at] = number[slot] - 1
+    return distinct[:count], index
+
+
+@kernel
+def _group(forms: Rows, keys: Hashes, key_index: Rows, bounds: Rows, heads: Rows) -> tuple[Rows, Rows, Rows]:
+    """Mentions share a name if the KB knows the same forms of them. Returns first_form, name_of and lead."""
+    mentions = len(heads)
+    first_form = np.empty(mentions + 1, np.int32)
+    signature, reaches_out = np.zeros(mentions, np.uint64), np.zeros(mentions, np.int32)
+    for at in range(len(forms)):
+        mention, form = forms[at, MENTION], forms[at, FORM]
+        if form == Form.FOUND:
+            first_form[mention], signature[mention] = at, keys[at]
+        elif Form.QUALIFIED <= form < Form.SHORTER and bounds[key_index[at]] < bounds[key_index[at] + 1]:
+            signature[mention], reaches_out[mention] = mix(signature[mention], keys[at]), 1
+    first_form[mentions] = len(forms)
+    table = new_table(mentions)
+    number = np.zeros(len(table), np.int32)
+    name_of, lead = np.empty(mentions, np.int32), np.empty(mentions, np.int32)
+    count = 0
+    for mention in range(mentions):
+        speaker = mention if reaches_out[mention] else heads[mention]
+        slot = claim(table, np.int64(signature[speaker]))
+        if not number[slot]:
+            lead[count] = speaker
+            number[slot] = count = count + 1
+        name_of[mention] = number[slot] - 1
+    return first_form, name_of, lead[:count]
+
+
+@kernel
+def _merge(
+    names: Names, key_index: Rows, found: Rows, records: NDArray[Any]
+) -> tuple[Rows, NDArray[Any], Rows, Floats]:
+    """Pool the candidates of each name's forms. An entity that two forms give stays with the first."""
+    room = 0
+    for lead in names.lead:
+        for at in range(names.first_form[lead], names.first_form[lead + 1]):
+            room += found[key_index[at] + 1] - found[key_index[at]]
+    bounds = np.zeros(len(names.lead) + 1, np.int32)
+    pooled, form, commonness = np.empty(room, CANDIDATE), np.empty(room, np.int32), np.empty(room, np.float32)
+    count = 0
+    for name, lead in enumerate(names.lead):
+        for at in range(names.first_form[lead], names.first_form[lead + 1]):
+            first, stop, earlier = found[key_index[at]], found[key_index[at] + 1], count
+            total = 1e-9
+            for index in range(first, stop):
+                total += records[index]["weight"]
+            for index in range(first, stop):
+                other = bounds[name]
+                while other < earlier and pooled[other]["row"] != records[index]["row"]:
+                    other += 1
+                # "Bank of England" must be able to claim its whole span, though "Bank" also gives it.
+                if other == earlier or Form.QUALIFIED <= names.forms[at, FORM] < Form.SHORTER:
+                    pooled[count], form[count] = records[index], at
+                    commonness[count] = records[index]["weight"] / total
+                    count += 1
+        bounds[name + 1] = count
+    return bounds, pooled[:count], form[:count], commonness[:count]

@@ -1,0 +1,79 @@
+"""From ranked candidates to one answer for each mention, boundaries included."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream_edl.compiled import kernel
+from stream_edl.kb.layout import KIND, KIND_GUESSED, TRAITS
+from stream_edl.linking.features.group import Scene
+from stream_edl.mentions.composite import END, FORM, START, Form, Rows
+from stream_edl.text.kinds import Kind
+
+NIL = -1
+
+
+class Choices(NamedTuple):
+    """For each mention: the candidate chosen, or NIL, and the probability that this is right."""
+
+    candidate: Rows
+    confidence: NDArray[np.float64]
+
+
+@kernel
+def choose(scene: Scene, threshold: float, no_candidates: float) -> tuple[Rows, NDArray[np.float64]]:
+    """The fields of `Choices`. An entity that several forms give has the probability of them all."""
+    pool, belief, name_of = scene.pool, scene.belief, scene.names.name_of
+    best, sure = np.empty(len(scene.names.lead), np.int32), np.empty(len(scene.names.lead))
+    for name in range(len(best)):
+        first, stop = pool.bounds[name], pool.bounds[name + 1]
+        top, linked, same = first, 0.0, 0.0
+        for c in range(first, stop):
+            top = c if belief[c] > belief[top] else top
+            linked += belief[c]
+        for c in range(first, stop):
+            same += belief[c] if pool.records[c]["row"] == pool.records[top]["row"] else 0.0
+        best[name] = top if same > threshold else NIL
+        sure[name] = same if same > threshold else max(1 - linked, 0.0) * no_candidates
+    candidate, confidence = np.empty(len(name_of), np.int32), np.empty(len(name_of))
+    for mention, name in enumerate(name_of):
+        candidate[mention], confidence[mention] = best[name], int(sure[name] * 1000 + 0.5) / 1000
+    return candidate, confidence
+
+
+@kernel
+def settle(scene: Scene, candidate: Rows) -> Rows:
+    """The mentions to emit: [kept, 5], each its number, start, end, kind, and its entity's row or NIL.
+
+    A mention takes the boundaries of the form that won. Of two that then overlap, the longer stays.
+    """
+    names, pool = scene.names, scene.pool
+    kept = np.empty((len(candidate), 5), np.int32)
+    count = 0
+    for mention, c in enumerate(candidate):
+        form, kind, row = names.first_form[mention], scene.spans[mention, 2], NIL
+        if c != NIL:
+            row = pool.records[c]["row"]
+            kind = _kind(kind, scene.profiles, scene.profile_at[c])
+            if names.forms[pool.form[c], FORM] >= Form.POSSESSIVE:
+                for own in range(form, names.first_form[mention + 1]):
+                    form = own if names.keys[own] == names.keys[pool.form[c]] else form
+        start, end = names.forms[form, START], names.forms[form, END]
+        while count and kept[count - 1, 2] > start and kept[count - 1, 2] - kept[count - 1, 1] < end - start:
+            count -= 1
+        if not count or kept[count - 1, 2] <= start:
+            kept[count, 0], kept[count, 1], kept[count, 2] = mention, start, end
+            kept[count, 3], kept[count, 4] = kind, row
+            count += 1
+    return kept[:count]
+
+
+@kernel
+def _kind(tagged: int, profiles: NDArray[np.uint32], at: int) -> int:
+    """A stated type overrules the tagger's. A guessed one only refines LOC to GPE or FAC."""
+    kind = np.int32(profiles[at + KIND])
+    if kind == Kind.UNKNOWN or kind == Kind.CONCEPT or tagged == Kind.CONCEPT:
+        return tagged
+    refines = tagged == Kind.LOC and (kind == Kind.GPE or kind == Kind.FAC)
+    return kind if refines or tagged == Kind.UNKNOWN or not profiles[at + TRAITS] & KIND_GUESSED else tagged

@@ -1,0 +1,128 @@
+"""A candidate against the candidates of the other names: the document model (MSR 2.1).
+
+Each candidate adds to the model by its belief, so every name weighs the same however many it has.
+"""
+
+import math
+
+import numpy as np
+
+from stream_edl.compiled import kernel
+from stream_edl.kb.layout import TERM_SCALE, TERM_SHIFT
+from stream_edl.linking.candidates import Floats
+from stream_edl.linking.features.group import LINKS, TERMS, Group, Scene, numbered, section
+from stream_edl.linking.slots import claim, find, new_table
+
+MEANINGS = {
+    # A pair for each section of a profile, in its order.
+    "shared_contexts": "the share of its words that other names' candidates have",
+    "top_context": "how many other names share one of its words",
+    "shared_topics": "the share of its topics that other names' candidates have",
+    "top_topic": "how many other names share one of its topics",
+    "shared_links": "the share of its neighbours that other names' candidates have",
+    "top_link": "how many other names share one of its neighbours",
+    "shared_tables": "the share of its tables that other names' candidates are in",
+    "top_table": "how many other names share one table with it",
+    "linked": "how many other names' candidates it is linked with",
+    "linked_closely": "the same, for links between little-known entities",
+    "named_again": "another name in the document may stand for it",
+    "links_known": "how many links the KB has for it",
+    "other_names": "how many other names the document has",
+    "belief": "its probability before the other names were weighed",
+    "log_belief": "the same, on a log scale",
+}
+F = numbered(MEANINGS)
+
+
+@kernel
+def _share(scene: Scene, which: int, out: Floats) -> None:
+    """Aggregate one section over all candidates, and hold each against it less its own name's part."""
+    bounds, profiles, belief = scene.pool.bounds, scene.profiles, scene.belief
+    shift = TERM_SHIFT if which == TERMS else 0
+    starts, ends = np.empty(len(belief), np.int64), np.empty(len(belief), np.int64)
+    items = 0
+    for c in range(len(belief)):
+        starts[c], ends[c] = section(profiles, scene.profile_at[c] + 0, which)
+        items += ends[c] - starts[c]
+    table = new_table(items // 2 + 1)
+    slots = np.empty(items, np.int32)
+    model, own = np.zeros(len(table), np.float32), np.zeros(len(table), np.float32)
+    item = 0
+    for c in range(len(belief)):
+        for at in range(starts[c], ends[c]):
+            slots[item] = claim(table, profiles[at] >> shift)
+            model[slots[item]] += belief[c]
+            item += 1
+    item = 0
+    for name in range(len(bounds) - 1):
+        first = item
+        for c in range(bounds[name], bounds[name + 1]):
+            for _ in range(starts[c], ends[c]):
+                own[slots[item]] += belief[c]
+                item += 1
+        item = first
+        for c in range(bounds[name], bounds[name + 1]):
+            shared, total, top = 0.0, 0.5, 0.0
+            for at in range(starts[c], ends[c]):
+                others = max(model[slots[item]] - own[slots[item]], 0.0)
+                weight = (profiles[at] & TERM_SCALE) / TERM_SCALE if which == TERMS else 1.0
+                shared, total = shared + weight * others / (others + 1), total + weight
+                top = max(top, others * weight)
+                item += 1
+            out[2 * which, c], out[2 * which + 1, c] = math.sqrt(shared / total), top / (top + 2)
+        for done in range(first, item):
+            own[slots[done]] = 0
+
+
+@kernel
+def _link(scene: Scene, out: Floats) -> None:
+    """Credit both ends of each link between the candidates of two names."""
+    pool, belief = scene.pool, scene.belief
+    table = new_table(4 * len(belief))
+    # For each entity: its belief over all names, and that of the candidates which link to it.
+    held, pointed = np.zeros(len(table), np.float32), np.zeros(len(table), np.float32)
+    own, slot_of = np.zeros(len(table), np.float32), np.empty(len(belief), np.int32)
+    for c in range(len(belief)):
+        slot_of[c] = claim(table, pool.records[c]["row"] + 0)
+        held[slot_of[c]] += belief[c]
+    for name in range(len(pool.bounds) - 1):
+        for c in range(pool.bounds[name], pool.bounds[name + 1]):
+            own[slot_of[c]] += belief[c]
+        for c in range(pool.bounds[name], pool.bounds[name + 1]):
+            start, end = section(scene.profiles, scene.profile_at[c] + 0, LINKS)
+            for at in range(start, end):
+                slot = find(table, scene.profiles[at] + 0)
+                others = held[slot] - own[slot]
+                if others > 1e-6:
+                    out[F.linked, c] += min(others, 1.0)
+                    out[F.linked_closely, c] += min(others, 1.0) * _obscurity(scene.profiles[at] + 0)
+                    pointed[slot] += belief[c] if not own[slot] else 0
+            out[F.named_again, c] = min(max(held[slot_of[c]] - own[slot_of[c]], 0.0), 1.0)
+            out[F.links_known, c] = (end - start) / (end - start + 10)
+        for c in range(pool.bounds[name], pool.bounds[name + 1]):
+            own[slot_of[c]] = 0
+    for c in range(len(belief)):
+        linked = out[F.linked, c] + pointed[slot_of[c]]
+        closely = out[F.linked_closely, c] + pointed[slot_of[c]] * _obscurity(pool.records[c]["row"] + 0)
+        out[F.linked, c], out[F.linked_closely, c] = linked / (linked + 2), closely / (closely + 1)
+
+
+@kernel
+def _obscurity(row: int) -> float:
+    """A link to one of the most popular entities says little."""
+    return row / (row + 5000)
+
+
+@kernel
+def _document_model(scene: Scene, out: Floats) -> None:
+    for which in range(4):
+        _share(scene, which, out)
+    _link(scene, out)
+    others = len(scene.names.lead) - 1
+    for c, belief in enumerate(scene.belief):
+        out[F.other_names, c] = others / (others + 10)
+        out[F.belief, c] = belief
+        out[F.log_belief, c] = math.log((belief + 1e-3) / (1.001 - belief)) / 7
+
+
+DOCUMENT_MODEL = Group(MEANINGS, _document_model)

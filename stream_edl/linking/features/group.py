@@ -1,0 +1,60 @@
+"""What a group of features sees, and how it is declared."""
+
+from collections import namedtuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream_edl.compiled import kernel
+from stream_edl.kb.layout import HEADER, TERM_COUNT
+from stream_edl.linking.candidates import Floats, Names, Pool
+from stream_edl.mentions.composite import Rows
+from stream_edl.text.tokens import Tokens
+
+Words = NDArray[np.uint32]
+
+TERMS, TOPICS, LINKS, TABLES = range(4)
+"""The sections of a profile."""
+
+
+class Scene(NamedTuple):
+    """A document and its candidates.
+
+    term and idf: [tokens]; a word that the KB lacks has term -1.
+    profile_at: [candidates], where each one's profile starts in `profiles`.
+    belief: [candidates], the probability of each so far. That of one name adds up to 1 at most.
+    """
+
+    tokens: Tokens
+    spans: Rows
+    term: Rows
+    idf: Floats
+    names: Names
+    pool: Pool
+    profile_at: Rows
+    profiles: Words
+    belief: Floats
+    popularity_scale: float
+
+
+class Group(NamedTuple):
+    """Features that are computed together. `compute` fills a zeroed [features, candidates] array."""
+
+    meanings: dict[str, str]
+    compute: Callable[[Scene, Floats], None]
+
+
+def numbered(meanings: dict[str, str]) -> Any:
+    """Each feature's row as an attribute, in a form that kernels can read."""
+    return namedtuple("Rows", list(meanings))(*range(len(meanings)))
+
+
+@kernel
+def section(profiles: Words, at: int, which: int) -> tuple[int, int]:
+    """Where a section of the profile at `at` starts and ends."""
+    start = at + HEADER
+    for earlier in range(which):
+        start += profiles[at + TERM_COUNT + earlier]
+    return start, start + profiles[at + TERM_COUNT + which]

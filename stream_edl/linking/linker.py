@@ -1,0 +1,204 @@
+"""The linker: detection, candidates and ranking, one by one or back to back."""
+
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from stream_edl.errors import BadInputError, EdlError
+from stream_edl.events.documents import (
+    Candidates,
+    Detected,
+    Document,
+    Linked,
+    Mention,
+    Result,
+    Story,
+    Versions,
+)
+from stream_edl.events.explanations import Explanation
+from stream_edl.events.topics import digest
+from stream_edl.ingest.documents import make_document
+from stream_edl.kb.store import open_kb
+from stream_edl.linking.answers import answer
+from stream_edl.linking.decision import Choices, choose, settle
+from stream_edl.linking.expansion import expand_queries
+from stream_edl.linking.explanation import explain
+from stream_edl.linking.lookup import Lookup, look_up
+from stream_edl.linking.model import load_model, shipped_model
+from stream_edl.linking.presets import preset_named
+from stream_edl.linking.query import best_match, force
+from stream_edl.linking.ranker import Ranker, Ranking, set_scene
+from stream_edl.linking.reading import Reading, read, reread
+from stream_edl.mentions.composite import Rows
+from stream_edl.mentions.detector import load_detector
+from stream_edl.text.kinds import Kind
+from stream_edl.text.language import is_english
+
+_story_values = attrgetter(*Story.__struct_fields__)
+
+
+class _Verdict(NamedTuple):
+    """`kept` is as from `settle`. `deciders` holds, for each mention, the one whose candidates decided it."""
+
+    ranking: Ranking
+    choices: Choices
+    kept: Rows
+    deciders: Rows | None
+
+
+class Linker:
+    """Links documents to a knowledge base. Use one from one thread at a time.
+
+    `kb` is a folder, "starter" or "none". `model` is a ranker from `stream-edl train`, and `ner` a
+    tagger from it or "spacy:NAME". `cnn` and `mlp` switch on the optional modules of "zju2015", and
+    `concepts` has "msr2012" emit common concepts.
+    """
+
+    def __init__(
+        self,
+        kb: str | Path = "starter",
+        preset: str = "default",
+        *,
+        model: str | Path | None = None,
+        ner: str | None = None,
+        cnn: str | Path | None = None,
+        mlp: bool = False,
+        concepts: bool = False,
+    ) -> None:
+        self.preset = preset_named(preset)
+        if concepts and not self.preset.concepts:
+            raise EdlError("only the preset msr2012 finds concepts")
+        self._emits_concepts = concepts
+        self._model, model_digest = load_model(Path(model or shipped_model(preset)))
+        if self._model.preset != preset:
+            raise EdlError(f"{model} was trained for the preset {self._model.preset}, not {preset}")
+        self._ranker = Ranker(self._model.passes)
+        self._model_version = f"{preset}-{digest(model_digest, repr((self.preset, concepts)))[:12]}"
+        self._detector = load_detector(ner)
+        self.kb = open_kb(kb)
+
+    @property
+    def versions(self) -> Versions:
+        return Versions(self._detector.version, self.kb.version, self.kb.position, self._model_version)
+
+    def link(self, document: str | dict[str, Any] | Document) -> Linked:
+        """Link a text, or a document with the fields that the `documents` topic takes."""
+        document = _as_document(document)
+        reading = read(document, self._detector, document.mentions)
+        fields = _fields(document, english=is_english(reading.tokens))
+        lookup = look_up(reading, self.preset, self.kb)
+        return self._linked(fields, self._detection_id(document), self._detector.version, lookup)
+
+    def stages(self, document: Document) -> tuple[Detected, Candidates, Linked]:
+        """What `detect`, `find_candidates` and `rank` give in turn, with the work shared."""
+        reading = read(document, self._detector, document.mentions)
+        detected, lookup = self._detected(document, reading), look_up(reading, self.preset, self.kb)
+        fields = _fields(document, english=detected.english)
+        linked = self._linked(fields, detected.event_id, self._detector.version, lookup)
+        return detected, self._candidates(detected, lookup), linked
+
+    def detect(self, document: Document) -> Detected:
+        return self._detected(document, read(document, self._detector, document.mentions))
+
+    def find_candidates(self, detected: Detected) -> Candidates:
+        return self._candidates(detected, self._look_up_again(detected))
+
+    def rank(self, detected: Detected) -> Linked:
+        """Rank a `mentions` or `candidates` event.
+
+        The names are looked up in this linker's own KB. That is right whichever KB the event saw, and
+        quicker than finding each of its candidates by id.
+        """
+        fields = _fields(detected, english=detected.english)
+        detection_id = detected.detection if isinstance(detected, Candidates) else detected.event_id
+        return self._linked(fields, detection_id, detected.versions.detector, self._look_up_again(detected))
+
+    def explain(self, document: str | dict[str, Any] | Document) -> list[Explanation]:
+        """Each mention's candidates, and what each feature gave them. The title's mentions come first."""
+        document = _as_document(document)
+        lookup = look_up(read(document, self._detector, document.mentions), self.preset, self.kb)
+        verdict = self._decide(lookup)
+        in_text, in_title, _ = self._answer(lookup, verdict)
+        numbers = verdict.kept[:, 0]
+        deciders = numbers if verdict.deciders is None else verdict.deciders[numbers]
+        answers = list(zip(in_title + in_text, numbers, deciders, strict=True))
+        return explain(lookup.reading, verdict.ranking, self._ranker.passes[-1], answers, self.kb)
+
+    def query(self, name: str, text: str) -> Mention:
+        """The one answer for a name in a text, as TAC's entity linking task asks for it."""
+        if not any(map(str.isalnum, name)):
+            raise BadInputError(f"the name {name!r} has no letter or digit")
+        mentions = self.link(text).mentions
+        if found := best_match(name, mentions):
+            return found
+        text, spans = force(name, text, mentions)
+        second = self.link(Document(id="query", text=text, mentions=spans))
+        return next(mention for mention in second.mentions if mention.start == spans[-1].start)
+
+    def _detection_id(self, document: Document) -> str:
+        return digest(msgspec.json.encode(document), self._detector.version)
+
+    def _detected(self, document: Document, reading: Reading) -> Detected:
+        in_text, in_title = reading.as_spans()
+        return Detected(
+            **_fields(document, english=is_english(reading.tokens)),
+            event_id=self._detection_id(document),
+            versions=Versions(self._detector.version),
+            mentions=in_text,
+            title_mentions=in_title,
+            given=reading.given,
+        )
+
+    def _look_up_again(self, detected: Detected) -> Lookup:
+        reading = reread(detected, detected.mentions, detected.title_mentions, detected.given)
+        return look_up(reading, self.preset, self.kb)
+
+    def _stamp(self, stage: type[Result], detection_id: str, detector: str) -> dict[str, Any]:
+        versions = Versions(detector, self.kb.version, self.kb.position, self._model_version)
+        event_id = digest(
+            f"{stage.__name__} {detection_id} {versions.kb} {versions.overlay} {versions.model}"
+        )
+        return {"event_id": event_id, "versions": versions}
+
+    def _candidates(self, detected: Detected, lookup: Lookup) -> Candidates:
+        return Candidates(
+            **_fields(detected, english=detected.english),
+            **self._stamp(Candidates, detected.event_id, detected.versions.detector),
+            detection=detected.event_id,
+            mentions=detected.mentions,
+            title_mentions=detected.title_mentions,
+            given=detected.given,
+            candidates=lookup.as_events(self.kb),
+        )
+
+    def _linked(self, fields: dict[str, Any], detection_id: str, detector: str, lookup: Lookup) -> Linked:
+        in_text, in_title, subjects = self._answer(lookup, self._decide(lookup))
+        stamp = self._stamp(Linked, detection_id, detector)
+        return Linked(**fields, **stamp, mentions=in_text, title_mentions=in_title, entities=subjects)
+
+    def _decide(self, lookup: Lookup) -> _Verdict:
+        ranking = self._ranker.rank(set_scene(lookup.reading, lookup.names, lookup.pool, self.kb))
+        scene = ranking.scene
+        choices = Choices(*choose(scene, self.preset.threshold, self._model.no_candidates))
+        deciders = expand_queries(scene, ranking.scores, choices) if self.preset.query_expansion else None
+        kept = settle(scene, choices.candidate)
+        if self.preset.concepts:
+            is_name = kept[:, 3] != Kind.CONCEPT
+            kept = kept[is_name | (kept[:, 4] >= 0) if self._emits_concepts else is_name]
+        return _Verdict(ranking, choices, kept, deciders)
+
+    def _answer(self, lookup: Lookup, verdict: _Verdict) -> tuple[list[Mention], list[Mention], list[Any]]:
+        confidence, heads = verdict.choices.confidence.tolist(), lookup.heads.tolist()
+        return answer(lookup.reading, verdict.kept.tolist(), confidence, heads, self.kb)
+
+
+def _as_document(document: str | dict[str, Any] | Document) -> Document:
+    if isinstance(document, Document):
+        return document
+    return make_document({"text": document} if isinstance(document, str) else document)
+
+
+def _fields(story: Story, *, english: bool) -> dict[str, Any]:
+    return dict(zip(Story.__struct_fields__, _story_values(story), strict=True), english=english)

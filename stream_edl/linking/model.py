@@ -1,0 +1,86 @@
+"""A trained ranker, and its file."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from stream_edl.errors import EdlError
+from stream_edl.events.topics import digest
+from stream_edl.linking.features import MEANINGS, ROW
+from stream_edl.linking.network import Network
+from stream_edl.paths import PACKAGE_DATA
+
+FORMAT = 1
+
+
+class Model(NamedTuple):
+    """One network for each pass. `no_candidates` is how often NIL is right for a name that the KB lacks."""
+
+    preset: str
+    passes: list[Network]
+    no_candidates: float
+
+
+class StoredNetwork(msgspec.Struct):
+    features: list[str]
+    typical: list[float]
+    weights: list[list[float]]
+    biases: list[float]
+    outputs: list[float]
+
+
+class _Header(msgspec.Struct):
+    kind: str
+    format: int
+
+
+class _Stored(_Header):
+    preset: str
+    no_candidates: float
+    passes: list[StoredNetwork]
+
+
+def features_of(network: Network) -> list[str]:
+    names = list(MEANINGS)
+    return [names[row] for row in network.rows]
+
+
+def shipped_model(preset: str) -> Path:
+    return PACKAGE_DATA / f"ranker-{preset}.json"
+
+
+def save_model(model: Model, path: Path) -> None:
+    passes = [
+        StoredNetwork(features_of(network), *(part.astype(float).round(5).tolist() for part in network[1:]))
+        for network in model.passes
+    ]
+    stored = _Stored("ranker", FORMAT, model.preset, round(model.no_candidates, 3), passes)
+    path.write_bytes(msgspec.json.encode(stored))
+
+
+def load_model(path: Path) -> tuple[Model, str]:
+    """The model, and a digest of it."""
+    data = path.read_bytes()
+    try:
+        header = msgspec.json.decode(data, type=_Header)
+        if (header.kind, header.format) != ("ranker", FORMAT):
+            raise ValueError(f"it is a {header.kind} of format {header.format}")
+        stored = msgspec.json.decode(data, type=_Stored)
+        return Model(stored.preset, list(map(_network, stored.passes)), stored.no_candidates), digest(data)
+    except ValueError as error:
+        raise EdlError(f"{path} is not a ranker of format {FORMAT} from `train`: {error}") from error
+
+
+def _network(stored: StoredNetwork) -> Network:
+    if unknown := set(stored.features) - ROW.keys():
+        raise ValueError(f"this release has no feature {min(unknown)!r}")
+    inputs, units = len(stored.features), len(stored.biases)
+    return Network(
+        np.array([ROW[feature] for feature in stored.features], np.int32),
+        np.array(stored.typical, np.float32).reshape(inputs),
+        np.array(stored.weights, np.float32).reshape(units, inputs),
+        np.array(stored.biases, np.float32),
+        np.array(stored.outputs, np.float32).reshape(units),
+    )

@@ -1,0 +1,40 @@
+"""A hash table for kernels. It holds keys; their values go in arrays of the same length."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream_edl.compiled import kernel
+
+Table = NDArray[np.int64]
+
+_EMPTY = -1
+
+
+@kernel
+def new_table(keys: int) -> Table:
+    """Room for this many keys, sparse enough that a search seldom takes a second step."""
+    size = 64
+    while size < 4 * keys:
+        size *= 2
+    table = np.empty(size, np.int64)
+    for slot in range(size):
+        table[slot] = _EMPTY
+    return table
+
+
+@kernel
+def find(table: Table, key: int) -> int:
+    """The key's slot or, if it is absent, a free one, whose values are still zero."""
+    mask = len(table) - 1
+    slot = (key * 0x2545F4914F6CDD1D >> 32) & mask
+    while table[slot] != key and table[slot] != _EMPTY:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def claim(table: Table, key: int) -> int:
+    """The key's slot, taken now if it had none."""
+    slot = find(table, key)
+    table[slot] = key
+    return slot
