@@ -57,11 +57,14 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+kb_option = option("--kb", default="starter", metavar="DIR", help="A knowledge base, `starter` or `none`.")
+preset_option = option("--preset", default="default", type=click.Choice(["default", "zju2015", "msr2012"]))
+ner_option = option("--ner", metavar="FILE|spacy:NAME", help="A tagger from `train`, or a spaCy pipeline.")
 linker_options = together(
-    option("--kb", default="starter", metavar="DIR", help="A knowledge base, `starter` or `none`."),
-    option("--preset", default="default", type=click.Choice(["default", "zju2015", "msr2012"])),
+    kb_option,
+    preset_option,
     option("--model", metavar="FILE", help="A ranking model from `train`, in place of the preset's own."),
-    option("--ner", metavar="FILE|spacy:NAME", help="A tagger from `train`, or a spaCy pipeline."),
+    ner_option,
     option("--cnn", metavar="FILE", help="With zju2015: model the context with this CNN from `train`."),
     option("--mlp", is_flag=True, help="With zju2015: re-rank the top two candidates."),
     option("--concepts", is_flag=True, help="With msr2012: emit common concepts too."),

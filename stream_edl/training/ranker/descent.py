@@ -1,0 +1,64 @@
+"""Fitting a network so that the softmax over each name's candidates and NIL favours the right answers."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stream_edl.linking.network import Floats, Network
+from stream_edl.training.ranker.examples import Examples
+
+_BATCH = 256  # Names.
+_DECAY = 0.02
+
+
+def new_network(rows: list[int], hidden: int, examples: Examples, seed: int = 0) -> Network:
+    chance = np.random.default_rng(seed)
+    typical = examples.features.mean(axis=0)
+    weights = chance.normal(0, 1.5 / len(rows) ** 0.5, (1 + hidden, len(rows))).astype(np.float32)
+    outputs = chance.normal(0, 0.2, 1 + hidden).astype(np.float32)
+    weights[0], outputs[0] = 0, 1
+    return Network(np.array(rows, np.int32), typical, weights, -weights @ typical, outputs)
+
+
+def descend(network: Network, examples: Examples, steps: int, rate: float, seed: int = 0) -> Network:
+    """Adam from `network`, with a rate that falls to zero. Inputs are centred meanwhile."""
+    chance = np.random.default_rng(seed)
+    usable = np.flatnonzero(examples.sizes)
+    starts = examples.sizes.cumsum() - examples.sizes
+    centre = network.typical
+    values = [network.weights.copy(), network.biases + network.weights @ centre, network.outputs.copy()]
+    means, squares = [np.zeros_like(value) for value in values], [np.zeros_like(value) for value in values]
+    for step in range(1, steps + 1):
+        names = chance.choice(usable, _BATCH)
+        sizes = examples.sizes[names]
+        firsts = sizes.cumsum() - sizes
+        picked = np.arange(sizes.sum()) + (starts[names] - firsts).repeat(sizes)
+        inputs = examples.features[picked] - centre
+        units = inputs @ values[0].T + values[1]
+        np.maximum(units[:, 1:], 0, out=units[:, 1:])
+        pull = _loss_slope(units @ values[2], examples.right[picked], examples.nil[names], firsts, sizes)
+        pull *= (examples.weights[names] / examples.weights[names].sum()).repeat(sizes)
+        back = pull[:, None] * values[2]
+        back[:, 1:] *= units[:, 1:] > 0
+        slopes = [back.T @ inputs, back.sum(axis=0), pull @ units]
+        pace = rate * (1 - step / (steps + 1)) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+        for value, slope, mean, square in zip(values, slopes, means, squares, strict=True):
+            mean += 0.1 * (slope - mean)
+            square += 0.001 * (slope * slope - square)
+            value -= pace * mean / (np.sqrt(square) + 1e-7)
+        values[0][1:] *= 1 - pace * _DECAY
+    return network._replace(weights=values[0], biases=values[1] - values[0] @ centre, outputs=values[2])
+
+
+def _loss_slope(
+    scores: Floats,
+    right: NDArray[np.bool_],
+    nil: NDArray[np.bool_],
+    firsts: NDArray[np.int64],
+    sizes: NDArray[np.int64],
+) -> Floats:
+    """The slope, by each score, of minus the log of the probability of all right answers together."""
+    odds = np.exp(np.clip(scores, -30, 30))
+    total = 1 + np.add.reduceat(odds, firsts)
+    total_right = nil + np.add.reduceat(odds * right, firsts)
+    slope: Floats = odds / total.repeat(sizes) - odds * right / total_right.repeat(sizes)
+    return slope
