@@ -83,7 +83,8 @@ class Merges:
                 self._targets.pop(record.key, None)
                 if target:
                     self._targets[record.key] = target
-                self.wanted = self._widened()
+                if record.key in before or target in before:
+                    self.wanted = self._widened()
                 if not before or record.key in before or record.key in self.wanted.ids:
                     yield Merged(record.key, target)
                 self._memory.merge(record.key, target)

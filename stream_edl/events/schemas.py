@@ -22,7 +22,7 @@ Time = Annotated[str | float, Meta(description="ISO 8601, RFC 2822, or seconds o
 class Submission(Struct, kw_only=True):
     """A document as a producer sends it. Other fields are allowed, and come out under `meta`.
 
-    Without an `id`, it takes the record's key, or else a hash of its content. For one `id` the highest
+    The default `id` is a hash of the content, and never the record's key. For one `id` the highest
     `revision` holds. A withdrawal needs `id` and `status`, and no `text`. With `mentions`, those spans
     are linked and no others are sought; their offsets count code points, end exclusive.
     """

@@ -5,8 +5,10 @@ and a thread writes them out. A worker is judged by when its loop last turned, n
 one that is hung, stopped or dead shows as stuck whether or not its file is still being written.
 """
 
+import os
 import threading
 import time
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
@@ -17,6 +19,8 @@ from msgspec import Struct, field
 
 from stream_edl.runtime.metrics import Metrics
 
+FILE_BYTES = 4096
+READ_ATTEMPTS = 10
 REPORT_SECONDS = 0.5
 STUCK_SECONDS = 60.0
 STARTUP_SECONDS = 300.0
@@ -59,7 +63,7 @@ class Monitor:
         self._status = Status(worker)
         self.metrics = self._status.metrics
         with suppress(FileNotFoundError):
-            self._status.restarts = _read(folder / f"{worker}.json").restarts
+            self._status.restarts = _read(folder / f"{worker}.status").restarts
         self._changed = threading.Event()
         self._closed = False
         self._thread = threading.Thread(target=self._report, name="monitor", daemon=True)
@@ -94,7 +98,7 @@ class Monitor:
 def expect_workers(folder: Path, workers: Iterable[str] = ("0",)) -> None:
     """Begin a run: forget the last one's workers, and count these as starting."""
     folder.mkdir(parents=True, exist_ok=True)
-    for old in folder.glob("*.json"):
+    for old in folder.glob("*.status"):
         old.unlink()
     for worker in workers:
         _write(folder, Status(worker))
@@ -103,13 +107,13 @@ def expect_workers(folder: Path, workers: Iterable[str] = ("0",)) -> None:
 def worker_died(folder: Path, worker: str, detail: str) -> None:
     """The supervisor's word that a worker has ended and will be started again."""
     with suppress(FileNotFoundError):
-        restarts = _read(folder / f"{worker}.json").restarts + 1
+        restarts = _read(folder / f"{worker}.status").restarts + 1
         _write(folder, Status(worker, State.STARTING, detail, restarts=restarts))
 
 
 def check(folder: Path) -> Health:
     """The state of every worker of a run."""
-    workers = [_read(path) for path in sorted(folder.glob("*.json"))]
+    workers = [_read(path) for path in sorted(folder.glob("*.status"))]
     for status in workers:
         silence = time.monotonic() - status.beat
         if silence > (STARTUP_SECONDS if status.state is State.STARTING else STUCK_SECONDS):
@@ -120,12 +124,17 @@ def check(folder: Path) -> Health:
 
 
 def _read(path: Path) -> Status:
-    return msgspec.json.decode(path.read_bytes(), type=Status)
+    for _ in range(READ_ATTEMPTS):
+        checksum, _space, body = path.read_bytes().rstrip().partition(b" ")
+        if checksum == b"%d" % zlib.crc32(body):
+            return msgspec.json.decode(body, type=Status)
+        time.sleep(0.002)  # It is being written.
+    return Status(path.stem, detail=f"{path} cannot be written")
 
 
 def _write(folder: Path, status: Status) -> None:
-    draft = folder / f"{status.worker}.draft"
-    # A full disk must not end the worker from here. Its file grows old, and that is reported.
-    with suppress(OSError):
-        draft.write_bytes(msgspec.json.encode(status))
-        draft.replace(folder / f"{status.worker}.json")
+    """In place, which still works on a full disk, and with no lock that a frozen worker could hold."""
+    body = msgspec.json.encode(status)
+    path = folder / f"{status.worker}.status"
+    with suppress(OSError), os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        file.write((b"%d %b" % (zlib.crc32(body), body)).ljust(max(FILE_BYTES, path.stat().st_size)))

@@ -25,6 +25,7 @@ from stream_edl.web.prometheus import CONTENT_TYPE, exposition
 
 STATIC = Path(__file__).parent / "static"
 MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+BODY_SECONDS = 30
 AT_ONCE = 8
 """Requests to one route that run together. The rest wait with their bodies unread."""
 
@@ -62,7 +63,10 @@ def _handler(route: Route, deployment: Deployment) -> Handler:
 
     async def handle(request: web.Request) -> web.Response:
         async with turns:
-            body = await request.read()
+            try:
+                body = await asyncio.wait_for(request.read(), BODY_SECONDS)
+            except TimeoutError:
+                raise Refusal(408, f"The body did not arrive within {BODY_SECONDS} s.") from None
             return _json(
                 await _blocking(lambda: encode(route.answer(deployment, _parse(asked, request, body))))
             )

@@ -102,3 +102,15 @@ def test_lag_is_the_backlog_and_a_silent_log_does_not_hang_the_scrape(idle, monk
     eventually(lambda: metrics(idle)["edl_lag_known",] == 0)
     answer.set()
     eventually(lambda: metrics(idle)["edl_lag_known",] == 1)
+
+
+def test_a_status_is_rewritten_in_place_and_a_torn_one_is_not_believed(tmp_path):
+    health.expect_workers(tmp_path)
+    (file,) = tmp_path.iterdir()
+    before = file.stat()
+    with closing(Monitor(tmp_path)) as monitor:
+        monitor.enter(State.WAITING, "the disk is full")
+        eventually(lambda: health.check(tmp_path).workers[0].state is State.WAITING)
+    assert (file.stat().st_ino, file.stat().st_size) == (before.st_ino, before.st_size)
+    file.write_bytes(file.read_bytes().replace(b'"stopping"', b'"running"'))
+    assert not health.check(tmp_path).ready

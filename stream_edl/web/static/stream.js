@@ -3,7 +3,7 @@
 import { get, poll, post } from "./api.js";
 import { article } from "./article.js";
 import { sparkline } from "./charts.js";
-import { empty, fill, h, heading, loading, number, percent, tile } from "./dom.js";
+import { empty, fill, h, heading, loading, meter, number, percent, tile } from "./dom.js";
 import { inspector } from "./inspector.js";
 import { status } from "./status.js";
 
@@ -15,11 +15,14 @@ function figures({ rates, mentions, unknown }, lags) {
   lags.push(lag ?? 0);
   lags.shift();
   const pairs = rates.filter((_, i) => i % 2 === 0).map((rate, i) => rate + rates[2 * i + 1]);
+  const perSecond = sum(rates.slice(-5)) / 5;
   return [
-    tile("Documents a second", number(sum(rates.slice(-5)) / 5), sparkline(pairs)),
+    perSecond < 10
+      ? tile("Documents a minute", number(sum(rates.slice(-60))), sparkline(pairs))
+      : tile("Documents a second", number(perSecond), sparkline(pairs)),
     tile("Lag in records", lag === null ? "–" : number(lag), sparkline(lags)),
     tile("Recent mentions", number(mentions)),
-    tile("Unknown among them", mentions ? percent(unknown / mentions) : "–"),
+    tile("Unknown among them", mentions ? percent(unknown / mentions) : "–", meter(unknown / mentions || 0)),
   ];
 }
 
