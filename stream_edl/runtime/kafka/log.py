@@ -6,28 +6,23 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
 from kafka.admin import MemberToRemove, OffsetSpec
-from kafka.net.compat import KafkaNetClient
 
-from stream_edl.errors import EdlError
 from stream_edl.events.topics import Record, Topic
 from stream_edl.runtime.kafka import topics
-from stream_edl.runtime.kafka.connection import BrokerDownError, Connection
+from stream_edl.runtime.kafka.clients import explained, open_client
+from stream_edl.runtime.kafka.connection import Connection
 from stream_edl.runtime.log import Offsets, Stored
 from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES, Role
 
-CONNECT_MS = 5000
 POLL_MS = 500
 UNACKED_RECORDS = 2000
 
 logger = logging.getLogger(__name__)
-
-# The client logs each failed attempt. What matters of that is in the errors raised here.
-logging.getLogger("kafka").setLevel(logging.CRITICAL)
 
 
 def stored(record: Any) -> Stored:
@@ -57,7 +52,7 @@ class KafkaLog:
             topics.check_topics(admin, self.prefix, layout)
 
     def publish(self, records: Iterable[Record]) -> None:
-        with self._explained():
+        with explained(self.connection):
             producer = self._open_producer()
             unacked: deque[Any] = deque()
             for topic, key, value in records:
@@ -132,8 +127,10 @@ class KafkaLog:
     @contextmanager
     def admin(self) -> Iterator[Any]:
         """kafka-python's admin client, with its errors explained."""
-        with self._lock, self._explained():
-            self._admin = self._admin or self._open(KafkaAdminClient, request_timeout_ms=15_000)
+        with self._lock, explained(self.connection):
+            self._admin = self._admin or open_client(
+                KafkaAdminClient, self.connection, request_timeout_ms=15_000
+            )
             try:
                 yield self._admin
             except errors.KafkaError:
@@ -143,7 +140,7 @@ class KafkaLog:
                 raise
 
     def _read(self, partitions: list[Any], start: Offsets, follow: bool) -> Iterator[list[Stored]]:
-        with self._explained(), closing(self._open_consumer()) as consumer:
+        with explained(self.connection), closing(self._open_consumer()) as consumer:
             consumer.assign(partitions)
             first, end = consumer.beginning_offsets(partitions), consumer.end_offsets(partitions)
             for part in partitions:
@@ -184,8 +181,9 @@ class KafkaLog:
             if not self._producer:
                 with self.admin() as admin:
                     topics.create_topics(admin, self.prefix, topics.Layout())
-                self._producer = self._open(
+                self._producer = open_client(
                     KafkaProducer,
+                    self.connection,
                     max_request_size=topics.MAX_MESSAGE_BYTES,
                     batch_size=1 << 18,
                     allow_auto_create_topics=False,
@@ -194,8 +192,9 @@ class KafkaLog:
             return self._producer
 
     def _open_consumer(self) -> Any:
-        return self._open(
+        return open_client(
             KafkaConsumer,
+            self.connection,
             isolation_level="read_committed",
             auto_offset_reset="earliest",
             enable_auto_commit=False,
@@ -204,35 +203,3 @@ class KafkaLog:
             max_poll_records=2000,
             metrics_enabled=False,
         )
-
-    def _open(self, kind: Any, **settings: Any) -> Any:
-        self.connection.knock(CONNECT_MS / 1000)
-        settings |= self.connection.client_settings()
-        settings |= {"bootstrap_timeout_ms": CONNECT_MS, "reconnect_backoff_max_ms": 1000}
-        with ExitStack() as on_failure:
-
-            def network(**configs: Any) -> Any:
-                # A client that cannot connect would leave its network thread running, at every try.
-                made = KafkaNetClient(**configs)
-                on_failure.callback(made.close)
-                return made
-
-            try:
-                client = kind(**settings, client_id="stream-edl", kafka_client=network)
-            except errors.KafkaTimeoutError as error:
-                raise BrokerDownError(
-                    f"{self.connection.broker} takes connections but does not answer: Kafka may be starting, "
-                    "or may need other TLS or SASL settings"
-                ) from error
-            on_failure.pop_all()
-        return client
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except errors.KafkaError as error:
-            broker = self.connection.broker
-            if error.retriable or isinstance(error, errors.KafkaTimeoutError):
-                raise BrokerDownError(f"no answer from Kafka at {broker}: {error}") from error
-            raise EdlError(f"Kafka at {broker} refused: {error}") from error

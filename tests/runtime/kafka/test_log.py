@@ -7,7 +7,7 @@ import pytest
 from kafka import KafkaProducer
 
 from stream_edl.events.topics import Record, Topic
-from stream_edl.runtime.kafka import log as log_module
+from stream_edl.runtime.kafka import clients
 from stream_edl.runtime.kafka.broker import HOST
 from stream_edl.runtime.kafka.connection import BrokerDownError, Connection
 from stream_edl.runtime.kafka.log import KafkaLog
@@ -55,7 +55,7 @@ def test_an_aborted_record_is_never_read(kafka_log, broker, prefix):
 
 
 def test_waiting_for_a_silent_broker_leaks_nothing(monkeypatch):
-    monkeypatch.setattr(log_module, "CONNECT_MS", 100)
+    monkeypatch.setattr(clients, "CONNECT_MS", 100)
     process = psutil.Process()
     with socket.create_server((HOST, 0)) as silent:
         log = KafkaLog(Connection(f"{HOST}:{silent.getsockname()[1]}"))

@@ -43,8 +43,10 @@ def test_a_worker_that_cannot_start_ends_the_run_with_its_reason(kafka_log, pref
     job = Job(
         kafka_log.connection, prefix, tmp_path, tmp_path / "status", {"model": str(tmp_path / "absent")}
     )
+    done = threading.Event()
+    done.set()
     with pytest.raises(EdlError, match="absent"):
-        supervise(job, ["link"], stop=threading.Event())
+        supervise(job, ["link"], stop=threading.Event(), sources_done=done)
 
 
 def test_with_the_broker_down_it_waits_and_says_so(tmp_path, caplog):
