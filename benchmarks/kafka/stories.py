@@ -14,12 +14,18 @@ TRADES = (
     "a violinist with the orchestra, will perform the concerto at the festival",
 )
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+FAMILIES = 3000
 EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
 
 
 def person(number: int) -> str:
-    rng = random.Random(number)
-    return " ".join("".join(rng.choices(SYLLABLES, k=length)).capitalize() for length in (3, 4))
+    """Every other person belongs to one of a few families, whose blocks of clusters thus fill up."""
+    family = number % (2 * FAMILIES) if number % 2 else number
+    return f"{_word(number, 3)} {_word(-family - 0.5, 4)}"
+
+
+def _word(seed: float, syllables: int) -> str:
+    return "".join(random.Random(seed).choices(SYLLABLES, k=syllables)).capitalize()
 
 
 def story(rng: random.Random, people: list[int]) -> str:

@@ -21,6 +21,7 @@ from stream_edl.runtime.kafka.progress import Progress
 from stream_edl.runtime.kafka.tables import CLAIM
 
 BATCH_RECORDS = 500
+RESTORE_RECORDS = 10_000
 IDLE_COMMIT_SECONDS = 60.0
 
 
@@ -131,7 +132,7 @@ class BatchConsumer(Consumer):
         """Apply the changelog in bulk. Faust's own way, a record at a time, is ten times slower."""
         tables = self.delivery.tables
         assert tables
-        fetched = await self.membership.fetch(set(tenure.unrestored), None)
+        fetched = await self.membership.fetch(set(tenure.unrestored), RESTORE_RECORDS)
         claims = {}
         for partition, records in fetched.items():
             if partition not in self.assignment():

@@ -14,6 +14,7 @@ from stream_edl.runtime.stages import TableRole
 FETCH_BYTES = 1 << 20
 """For each partition. It bounds a batch's time, and so how long a KB update or a stop may have to wait."""
 WAIT_MS = 100
+TOP_UP_SECONDS = 0.003
 
 
 class PartitionsLostError(Exception):
@@ -46,11 +47,19 @@ class Membership(AIOKafkaConsumerThread):
         if self.client._fetcher.error_future.done():
             self.client._fetcher.error_future.result()
 
-    async def fetch(self, partitions: set[Any], limit: int | None) -> dict[Any, list[Any]]:
-        found = await self.call_thread(
-            self.client._fetcher.fetched_records, partitions, WAIT_MS / 1000, limit
-        )
-        return dict(found)
+    async def fetch(self, partitions: set[Any], limit: int) -> dict[Any, list[Any]]:
+        """Whatever has arrived, or arrives soon."""
+
+        async def ask() -> dict[Any, list[Any]]:
+            take = self.client._fetcher.fetched_records
+            found: dict[Any, list[Any]] = await take(partitions, WAIT_MS / 1000, limit)
+            # Only the first to come during the last batch was fetched ahead. The rest is one trip away.
+            if 0 < (count := sum(map(len, found.values()))) < limit:
+                for partition, records in (await take(partitions, TOP_UP_SECONDS, limit - count)).items():
+                    found.setdefault(partition, []).extend(records)
+            return found
+
+        return dict(await self.call_thread(ask))
 
     async def positions(self, partitions: set[int]) -> dict[int, int]:
         """Where fetching has got to, which is past the markers that end transactions."""
