@@ -24,8 +24,10 @@ class State:
 
     def __init__(self, folder: Path) -> None:
         self._pending: dict[bytes, bytes | None] = {}
-        with _as_os_error():
-            self._db = Rdict(str(folder), _options())
+        self._read: dict[bytes, bytes | None] = {}
+        options = _options()
+        with _as_os_error():  # Unless the column family is named, reopening drops the filter and the cache.
+            self._db = Rdict(str(folder), options, column_families={"default": options})
         if (found := self.get(b"format")) is None:
             self.set(b"format", FORMAT)
             self.commit()
@@ -36,8 +38,11 @@ class State:
             )
 
     def get(self, key: bytes) -> bytes | None:
-        value: bytes | None = self._pending[key] if key in self._pending else self._db.get(key)
-        return value
+        if key in self._pending:
+            return self._pending[key]
+        if key not in self._read:
+            self._read[key] = self._db.get(key)
+        return self._read[key]
 
     def set(self, key: bytes, value: bytes | None) -> None:
         self._pending[key] = value
@@ -75,10 +80,11 @@ class State:
                 batch.put(key, value)
         with _as_os_error():
             self._db.write(batch)
-        self._pending.clear()
+        self.discard()
 
     def discard(self) -> None:
         self._pending.clear()
+        self._read.clear()
 
     def close(self) -> None:
         with suppress(OSError), _as_os_error():  # What was committed is in the write-ahead log.
@@ -122,6 +128,9 @@ def _options() -> Options:
     options.set_write_buffer_size(16 << 20)
     options.set_keep_log_file_num(2)
     options.set_max_open_files(256)
+    options.set_enable_blob_files(True)  # A huge value would otherwise be read with each of its neighbours.
+    options.set_min_blob_size(1 << 16)
+    options.set_enable_blob_gc(True)
     blocks = BlockBasedOptions()
     blocks.set_block_cache(Cache(_CACHE_BYTES))
     blocks.set_bloom_filter(10, False)  # Most look-ups are for a document that is new.
