@@ -37,6 +37,7 @@ _BODIES = word_set(
 
 _UNKNOWN, _PER, _ORG, _GPE, _LOC = map(int, (Kind.UNKNOWN, Kind.PER, Kind.ORG, Kind.GPE, Kind.LOC))
 _PLACES = 1 << _GPE | 1 << _LOC
+_AGENTS = 1 << _PER | 1 << _ORG | 1 << _UNKNOWN
 _LOCATED = 1 << 16  # Beside the bits of its types: a mention of the name follows "in".
 
 # How a short form was made. These are NumPy's integers, as numba compiles a callee anew for each plain one.
@@ -144,12 +145,11 @@ def _longer_name(tokens: Tokens, first: int, end: int, kinds: int, keys: Hashes,
         if relation == _SURNAME:
             suits = not (place and kinds & _LOCATED)
         elif relation == _GIVEN_NAME:
-            suits = kinds & (1 << _PER | 1 << _ORG | 1 << _UNKNOWN) != 0 and kinds & _PLACES == 0
+            suits = kinds & _AGENTS != 0 and kinds & _PLACES == 0
         elif relation == _ACRONYM:
             suits = single and tokens.shape[first] & ALL_CAPS != 0
         else:
-            untyped = kinds & 1 << _UNKNOWN != 0 and not place and (not single or relation == _NICKNAME)
-            suits = untyped or (kinds & (1 << _PER | 1 << _ORG) != 0 and not kinds & _LOCATED)
+            suits = kinds & _AGENTS != 0 and not place and not kinds & _LOCATED
         if suits:
             holder = int(holders[_slot(keys, holders, key, relation)])
             if holder != _FREE:
@@ -177,7 +177,7 @@ def _offer_parts(
     holders: Indices,
     letters: NDArray[np.uint32],
 ) -> None:
-    """Offer the ends and starts of a name that can stand for it. A legal form runs from `end` to `legal_end`."""
+    """Offer the ends and starts that can stand for a name. A legal form runs from `end` to `legal_end`."""
     firm = legal_end > end
     personal = not firm and not _any_among(tokens, first, end, _BODIES)
     if not kinds & 1 << _PER:

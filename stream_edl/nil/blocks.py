@@ -109,9 +109,8 @@ class Block(Struct, array_like=True, gc=False):
         candidates = self.candidates(sighting)
         if not candidates or sighting.exact:
             return candidates[0][0] if candidates else None
-        rivals = sum(not cluster.merged_into for cluster, _ in candidates) or 1
         scored = [
-            (sum(map(mul, weights, features(sighting, cluster, related, rivals))), cluster, related)
+            (sum(map(mul, weights, features(sighting, cluster, related))), cluster, related)
             for cluster, related in candidates
         ]
         odds, best, related = max(scored, key=itemgetter(0))

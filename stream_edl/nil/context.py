@@ -32,7 +32,7 @@ _NEAR = 8.0  # The distance at which a word counts half.
 _LEAD = 300  # Tokens from the start, which say what the whole document is about.
 _LEAD_SHARE = 0.15
 _SCALE = 320.0  # The length of a topic vector from plenty of text.
-_LITTLE_TEXT = 127.0  # A vector is half as long when it sums to this, as one telling word does.
+_LITTLE_TEXT = 4.0  # It is half as long if the IDFs near the name sum to this, as in one sentence.
 _MEMORY = 8  # A cluster's topic follows about this many of its latest mentions.
 
 
@@ -64,6 +64,7 @@ def contexts(tokens: Tokens, lexicon: Lexicon, spans: NDArray[np.int64]) -> Byte
     for name in range(len(spans)):
         for axis in range(TOPICS):
             topic[axis] = lead[axis]
+        text = 0.0
         for mention in range(MENTIONS_READ):
             if spans[name, mention, 0] < 0:
                 break
@@ -81,6 +82,7 @@ def contexts(tokens: Tokens, lexicon: Lexicon, spans: NDArray[np.int64]) -> Byte
                 else:
                     nearness = _NEAR / (_NEAR + max(first - at, at - end + 1, 1) - 1)
                     weight = idf[row] * np.float32(nearness)
+                    text += idf[row] if row else 0
                     named = shape & HAS_CAPITAL and not (row and shape & (SENTENCE_START | IN_HEADLINE))
                     entry = int(word & np.uint64(0xFFFFFF00)) | int(idf[row] * (127 + 128 * nearness))
                     slot = (entry >> 8) % _HALF + (_HALF if named else 0)
@@ -92,7 +94,7 @@ def contexts(tokens: Tokens, lexicon: Lexicon, spans: NDArray[np.int64]) -> Byte
         squares = 0.0
         for axis in range(TOPICS):
             squares += topic[axis] * topic[axis]
-        scale = _SCALE / (math.sqrt(squares) + _LITTLE_TEXT)
+        scale = _SCALE * text / (text + _LITTLE_TEXT) / (math.sqrt(squares) + 1)
         for axis in range(TOPICS):
             out[name * CONTEXT_BYTES + axis] = max(-127, min(127, int(topic[axis] * scale))) & 0xFF
     return out

@@ -79,7 +79,9 @@ def promote(
     kind = kind or whole.type
     if kind == "PER":  # A bare surname would draw every stranger who has it.
         names = [names[0], *(alias for alias in names[1:] if " " in alias)]
-    entity = attach_to or entity or whole.entity or whole.id
+    if whole.entity and not (attach_to or entity):
+        raise EdlError(f"{whole.id} is already the entity {whole.entity}.")
+    entity = attach_to or entity or whole.id
     updates: list[KbUpdate] = (
         [AddAlias(name=alias, entity=entity) for alias in names]
         if attach_to

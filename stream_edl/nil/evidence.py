@@ -85,14 +85,13 @@ FEATURES = (
     "names",
     "size",
     "topic, by size",
-    "rivals",
+    "text, by size",
     "same week",
-    "months apart",
 )
 
 
-def features(sighting: Sighting, cluster: Cluster, relation: Relation, rivals: int) -> tuple[float, ...]:
-    """The values of `FEATURES`. `rivals` counts the block's clusters that could have this name."""
+def features(sighting: Sighting, cluster: Cluster, relation: Relation) -> tuple[float, ...]:
+    """The values of `FEATURES`."""
     cosine, text, terms, names = likeness(sighting.context, cluster.context)
     topic, size = cosine * text, log(min(cluster.sightings, 20))
     person = (sighting.kinds | cluster.kinds) == _PERSON
@@ -106,7 +105,7 @@ def features(sighting: Sighting, cluster: Cluster, relation: Relation, rivals: i
         relation is Relation.ACRONYM,
         one_word,
         one_word and person,
-        one_word and person and sighting.name.common,
+        one_word * person * log(sighting.name.bearers),
         person,
         bool(sighting.kinds and cluster.kinds and not sighting.kinds & cluster.kinds),
         text,
@@ -116,7 +115,6 @@ def features(sighting: Sighting, cluster: Cluster, relation: Relation, rivals: i
         log1p(2 * names),
         size,
         topic * size,
-        log(rivals),
+        text * size,
         0.0 if days is None else 7 / (7 + days),
-        0.0 if days is None else log1p(min(days, 1000) / 30),
     )

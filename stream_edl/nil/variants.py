@@ -8,31 +8,35 @@ from enum import IntEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct, json
+
 from stream_edl.events.topics import digest
 from stream_edl.mentions.coreference import HONORIFICS, LEGAL_FORMS
 from stream_edl.nil.routing import block_named
 from stream_edl.paths import PACKAGE_DATA
 from stream_edl.text.names import fold
 
-COMMON_ENDINGS = PACKAGE_DATA / "clusters-endings.txt"
+ENDINGS = PACKAGE_DATA / "clusters-endings.json"
 
 _LEGAL_FORMS = {*LEGAL_FORMS.replace(".", "").split(), "and"}
 _HONORIFICS = set(HONORIFICS.split())
+_RANKS = set("king queen pope emperor president senator governor admiral colonel captain lord rev".split())
 _GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}
 _MINOR = {"of", "and", "for", "the", "on", "in", "de"}
 _CLUB_MARKS = {"fc", "afc", "cf", "sc", "fk"}
-# What a firm or a club drops from the end of its name in daily use.
+_PREFIXES = _CLUB_MARKS | {"us", "uk", "nv", "ab", "pt"}
+# What a firm, a party or a club drops from the end of its name in daily use.
 _TRADES = _CLUB_MARKS | set(
     """group holdings holding international industries technologies technology systems enterprises partners
     motor motors airlines airways pharmaceuticals therapeutics labs laboratories communications financial
     capital energy resources software electronics entertainment media networks solutions services ventures
-    football club united city town county rovers wanderers athletic""".split()
+    department party university football club united city town county rovers wanderers athletic""".split()
 )
 # A long name with one of these is known by its initials.
 _INSTITUTIONS = set(
     """administration agency alliance army association authority board bureau center centre commission
     committee confederation conference congress council department exchange federation force front fund
-    institute league movement office organization party service society union university""".split()
+    institute league movement nations office organization party service society union university""".split()
 )
 _NICKNAMES = {
     nickname: formal
@@ -40,7 +44,7 @@ _NICKNAMES = {
         str.split,
         """abigail abby,alexander alex,andrew andy drew,anthony tony,barbara barb,benjamin ben,bernard bernie,
         catherine cathy,charles charlie chuck,christopher chris,daniel dan danny,david dave,deborah debbie,
-        donald don,douglas doug,edward ed eddie ted,elizabeth liz beth betty,francis frank,frederick fred,
+        donald don,douglas doug,edward ed eddie ted,elizabeth liz beth betty,francis frank,frederick fred,henry hank,
         geoffrey geoff,gerald gerry,gregory greg,jacob jake,james jim jimmy,jeffrey jeff,jennifer jen jenny,
         john johnny,jonathan jon,joseph joe joey,joshua josh,katherine kate kathy katie,kenneth ken kenny,
         lawrence larry,margaret maggie meg peggy,matthew matt,michael mike mick,nicholas nick,patricia trish,
@@ -53,8 +57,9 @@ _NICKNAMES = {
 }
 
 _WORD = re.compile(r"[\w+#]+")
-_DOTTED = re.compile(r"(?<=\b\w)\.(?=\w(?:\.|$))(?=[\w.]*$)")
+_DOTTED = re.compile(r"(?<=^u)\.(?=[sk]\b)|(?<=\b\w)\.(?=\w(?:\.|$))(?=[\w.]*$)")
 _LONGEST = 100
+_CROWDED = 150
 
 
 class Relation(IntEnum):
@@ -68,27 +73,41 @@ class Relation(IntEnum):
 
 
 class Name(NamedTuple):
-    """`key` is the name's plain words. Names with two different `given` names are never related."""
+    """`key` is the name's plain words. Names with two different `given` names are never related.
+
+    `bearers` says how common its last word is.
+    """
 
     key: str
     given: str
     block: str
-    common: bool = False
+    bearers: int = 1
+
+
+class Endings(Struct):
+    """The last words of names in Wikipedia: how many names end in each, and the plurals of firms and teams."""
+
+    bearers: dict[str, int]
+    plurals: list[str]
 
 
 @cache
-def _common_endings() -> frozenset[str]:
-    return frozenset(COMMON_ENDINGS.read_text(encoding="utf-8").split())
+def _endings() -> tuple[dict[str, int], frozenset[str]]:
+    """The `bearers`, and every word that a name may drop from its end."""
+    endings = json.decode(ENDINGS.read_bytes(), type=Endings)
+    return endings.bearers, frozenset([*endings.plurals, *_TRADES, *_GENERATIONS])
 
 
 def words_of(name: str) -> list[str]:
     """The folded words of a name, with no honorific, legal form or punctuation."""
     plain = fold(name).replace("&", " and ").replace("'", "").replace("isation", "ization")
-    if "." in plain:  # "U.N." and "S.A." are words, but the initials before a surname are not.
+    if "." in plain:  # "U.S." and a final "S.A." are words, but the initials before a surname are not.
         plain = _DOTTED.sub("", plain)
-    words = _WORD.findall(plain) or [plain]
-    while len(words) > 1 and words[0] in _HONORIFICS:
+    words = _WORD.findall(plain) or [plain.replace(" ", "") or "?"]
+    while (len(words) > 1 and words[0] in _HONORIFICS) or (len(words) > 2 and words[0] in _RANKS):
         del words[0]
+    if words[:2] == ["united", "states"]:
+        words[:2] = ["us"]
     while len(words) > 1 and words[-1] in _LEGAL_FORMS:
         words.pop()
     return words
@@ -96,10 +115,16 @@ def words_of(name: str) -> list[str]:
 
 def core_of(words: list[str]) -> list[str]:
     """The words that every variant keeps."""
-    end = len(words)
-    while end > 1 and (words[end - 1] in _TRADES or words[end - 1] in _GENERATIONS):
+    end, droppable = len(words), _endings()[1]
+    while end > 1 and words[end - 1] in droppable and words[end - 2] not in _MINOR:
         end -= 1
-    return words[end > 1 and words[0] in _CLUB_MARKS : end]
+    *core, last = words[end > 1 and words[0] in _PREFIXES : end]
+    return [*core, singular(last)]
+
+
+def singular(word: str) -> str:
+    """A final s may be a plural, or a possessive that has lost its apostrophe."""
+    return word[:-1] if len(word) > 3 and word[-1] == "s" else word
 
 
 def parse(name: str) -> Name:
@@ -111,14 +136,14 @@ def _parse(name: str) -> Name:
     """The block is the last word's. A common one is divided by the first initial, to keep blocks small."""
     words = words_of(name)
     core = core_of(words)
-    given, blocking = _NICKNAMES.get(core[0], core[0]), core[-1]
-    common = blocking in _common_endings()
-    if len(core) > 2 and not _INSTITUTIONS.isdisjoint(core) and len(initials := _initials(core)) > 2:
+    given, blocking = _formal(core[0]), core[-1]
+    bearers = _endings()[0].get(blocking, 1)
+    if initials := _acronym(words):
         blocking = initials
-    elif len(core) > 1 and common:
+    elif len(core) > 1 and bearers >= _CROWDED:
         blocking = f"{given[0]} {blocking}"
     given = given if len(core) > 1 and len(given) > 1 else ""
-    return Name(" ".join(words), given, block_named(blocking), common)
+    return Name(" ".join(words), given, block_named(blocking), bearers)
 
 
 def exactly(nil_key: str) -> Name:
@@ -132,18 +157,16 @@ def relation(name: str, other: str) -> Relation | None:
     if name == other:
         return Relation.EQUAL
     short, long = sorted((name.split(" "), other.split(" ")), key=len)
-    if len(short) == 1:
-        if len(long) > 1 and short[0] == core_of(long)[-1]:
-            return Relation.PART
-        return Relation.ACRONYM if len(long) > 2 and short[0] == _initials(core_of(long)) else None
-    short_core, long_core = core_of(short), core_of(long)
-    endings = [set(short) - set(short_core) - _CLUB_MARKS, set(long) - set(long_core) - _CLUB_MARKS]
-    if not (endings[0] <= endings[1] or endings[1] <= endings[0]):
+    if len(short) == 1 and short[0] == _acronym(long):
+        return Relation.ACRONYM
+    bare = len(short) == 1 < len(long)
+    dropped, other_dropped = _dropped(short), _dropped(long)
+    short, long = sorted((core_of(short), core_of(long)), key=len)
+    if short[-1] != long[-1] or not (dropped <= other_dropped or other_dropped <= dropped):
         return None  # City is not United, nor Jr Sr.
-    if short_core == long_core:
-        return Relation.VARIANT
-    short, long = sorted((short_core, long_core), key=len)
-    if len(short) == 1 or short[-1] != long[-1] or not _alike(short[0], long[0]):
+    if bare or short == long:
+        return Relation.PART if bare else Relation.VARIANT
+    if len(short) == 1 or not _alike(short[0], long[0]):
         return None
     middle = iter(long[1:-1])
     if not all(any(_alike(word, each) for each in middle) for word in short[1:-1]):
@@ -151,11 +174,25 @@ def relation(name: str, other: str) -> Relation | None:
     return Relation.INITIALS if min(len(short[0]), len(long[0])) == 1 else Relation.VARIANT
 
 
+def _dropped(words: list[str]) -> set[str]:
+    return set(map(singular, words)) - set(map(singular, core_of(words))) - _CLUB_MARKS
+
+
 def _alike(word: str, other: str) -> bool:
     if len(word) == 1 or len(other) == 1:
         return word[0] == other[0]
-    return _NICKNAMES.get(word, word) == _NICKNAMES.get(other, other)
+    return _formal(word) == _formal(other)
 
 
-def _initials(words: list[str]) -> str:
-    return "".join(word[0] for word in words if word not in _MINOR)
+def _formal(given: str) -> str:
+    """One spelling for Bob and Robert, and for Andrey and Andrei."""
+    formal = _NICKNAMES.get(given, given)
+    return formal[:1] + formal[1:].replace("y", "i")
+
+
+def _acronym(words: list[str]) -> str | None:
+    """The initials by which an institution may be known. "Labour Party" is rather known as "Labour"."""
+    if _INSTITUTIONS.isdisjoint(words):
+        return None
+    initials = "".join(word[0] for word in words[words[0] in _PREFIXES :] if word not in _MINOR)
+    return initials if len(initials) > 1 + (words[-1] in _TRADES) else None

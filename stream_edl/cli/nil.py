@@ -1,0 +1,193 @@
+"""`stream-edl nil`: list and correct the clusters of unknown names."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+from msgspec.structs import asdict
+
+from stream_edl.cli.deployment import Deployment, deployment_options
+from stream_edl.cli.display_formats import as_jsonl, chosen, write
+from stream_edl.cli.kb import catch_up, update_options
+from stream_edl.cli.options import option
+from stream_edl.errors import EdlError
+from stream_edl.events.clusters import NilCluster
+from stream_edl.events.documents import MentionType
+from stream_edl.nil import corrections
+from stream_edl.nil.directory import ORDERS, Directory
+from stream_edl.runtime.terminal import one_line
+
+if TYPE_CHECKING:
+    from stream_edl.runtime.log import Log
+
+TYPES = click.Choice(get_args(MentionType), case_sensitive=False)
+
+format_option = option(
+    "--format", "output_format", type=click.Choice(["text", "jsonl"]), help="By default, text at a terminal."
+)
+
+
+@click.group()
+def command() -> None:
+    """List and correct the clusters of unknown names.
+
+    A correction goes into the log, and takes effect when `stream-edl run` reads it.
+    """
+
+
+@command.command("list")
+@click.argument("text", default="")
+@option("--emerging", is_flag=True, help="Rank the names that many outlets have begun to mention.")
+@option(
+    "--days", default=7.0, type=click.FloatRange(0, 36_500, min_open=True), help="The window of --emerging."
+)
+@option("--order", default="documents", type=click.Choice(list(ORDERS)), help="Without --emerging.")
+@click.option("--type", "kind", type=TYPES)
+@option("--limit", default=50, type=click.IntRange(0), help="0 for all.")
+@format_option
+@deployment_options
+def list_(
+    text: str,
+    emerging: bool,
+    days: float,
+    order: str,
+    kind: str | None,
+    limit: int,
+    output_format: str | None,
+    deployment: Deployment,
+) -> None:
+    """List the clusters, or those with TEXT in a name."""
+    with _opened(deployment) as (_, directory):
+        limit = limit or len(directory)
+    found: list[tuple[NilCluster, dict[str, Any]]]
+    if emerging:
+        ranked = directory.emerging(text, kind=kind, days=days, limit=limit)
+        found = [(each.cluster, {"new_sources": each.new_sources, "score": each.score}) for each in ranked]
+    else:
+        found = [(each, {}) for each in directory.search(text, kind=kind, order=order, limit=limit)]
+    if not found:
+        click.echo(f"No such cluster in {deployment.describe()}", err=True)
+    elif chosen(output_format) == "jsonl":
+        write(as_jsonl(asdict(cluster) | extra for cluster, extra in found))
+    else:
+        _table(
+            ("Id", "Name", "Type", "Stories", "New outlets" if emerging else "Outlets", "Last seen"),
+            (
+                (
+                    *(each.id, each.name + (f" → {each.entity}" if each.entity else ""), each.type),
+                    *(
+                        each.documents,
+                        extra.get("new_sources", len(each.sources)),
+                        (each.last_seen or "")[:10],
+                    ),
+                )
+                for each, extra in found
+            ),
+        )
+
+
+@command.command()
+@click.argument("cluster")
+@click.option("--all", "everything", is_flag=True, help="List every document, not just a few.")
+@format_option
+@deployment_options
+def show(cluster: str, everything: bool, output_format: str | None, deployment: Deployment) -> None:
+    """Show the cluster that an id stands for."""
+    with _opened(deployment) as (log, directory):
+        whole, parts = directory.get(cluster), [part.id for part in directory.parts(cluster)]
+        documents = corrections.members(log, parts) if everything else whole.examples
+    if chosen(output_format) == "jsonl":
+        write(as_jsonl([asdict(whole) | {"merged": parts[1:], "examples": documents}]))
+        return
+    from stream_edl.cli.display import Display
+
+    facts = {
+        "id": whole.id,
+        "merged": ", ".join(parts[1:]),
+        "promoted to": whole.entity,
+        "type": whole.type,
+        "aliases": "; ".join(whole.aliases),
+        "stories": f"{whole.documents:,}",
+        "copies": whole.copies and f"{whole.copies:,}",
+        "mentions": f"{whole.mentions:,}",
+        "outlets": str(len(whole.sources)),
+        "seen": whole.first_seen and f"{whole.first_seen} to {whole.last_seen}",
+    }
+    Display().facts(whole.name, ((label, fact) for label, fact in facts.items() if fact))
+    _table(
+        ("Document", "Published", "Source", "Headline"),
+        ((each.document, (each.published or "")[:10], each.source, each.headline) for each in documents),
+    )
+
+
+@command.command()
+@click.argument("cluster")
+@click.argument("others", nargs=-1, required=True)
+@deployment_options
+def merge(cluster: str, others: tuple[str, ...], deployment: Deployment) -> None:
+    """Merge OTHERS into CLUSTER. Their ids go on resolving, to CLUSTER."""
+    with _opened(deployment) as (log, directory):
+        merged = corrections.merge(directory, cluster, others)
+        log.publish(merged.records)
+    click.echo(merged.id)
+
+
+@command.command()
+@click.argument("cluster")
+@click.argument("documents", nargs=-1)
+@deployment_options
+def split(cluster: str, documents: tuple[str, ...], deployment: Deployment) -> None:
+    """Move DOCUMENTS to a new cluster, and print its id. With none, undo the merge of CLUSTER."""
+    with _opened(deployment) as (log, directory):
+        new = corrections.split(directory, log, cluster, set(documents))
+        log.publish(new.records)
+    click.echo(new.id)
+
+
+@command.command()
+@click.argument("cluster")
+@click.option("--to", "attach_to", metavar="ENTITY", help="Give its names to an entity that exists.")
+@click.option("--id", "entity", help="The new entity's id. By default, the cluster's.")
+@click.option("--name", help="Its title. By default, the cluster's name.")
+@click.option("--type", "kind", type=TYPES)
+@click.option("--description", help="Words that news about it is likely to have.")
+@update_options
+def promote(
+    cluster: str, attach_to: str | None, entity: str | None, kb: str, deployment: Deployment, **details: Any
+) -> None:
+    """Make a cluster an entity of the knowledge base, and print its id. Later documents link to it."""
+    from stream_edl.kb.store import open_kb
+
+    if attach_to and (entity or details["kind"] or details["description"]):
+        raise click.UsageError("--id, --type and --description are for a new entity, so not for --to.")
+    with _opened(deployment) as (log, directory):
+        cluster, store = directory.resolve(cluster), open_kb(kb)
+        catch_up(store, log)
+        if attach_to:
+            if (row := store.resolve(attach_to)) is None:
+                raise EdlError(f"--kb {kb} has no entity {attach_to!r}. `stream-edl kb lookup` finds ids.")
+            attach_to = store.entities([row])[0].id
+        elif entity and store.resolve(entity) is not None:
+            raise EdlError(f"The entity {entity!r} exists. To give it the cluster's names, use --to.")
+        promoted = corrections.promote(directory, cluster, attach_to=attach_to, entity=entity, **details)
+        log.publish(promoted.records)
+    click.echo(promoted.id)
+
+
+@contextmanager
+def _opened(deployment: Deployment) -> Iterator[tuple["Log", Directory]]:
+    deployment.require_topics()
+    with closing(deployment.open_log()) as log:
+        yield log, Directory.read(log)
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(Column(headings[0], overflow="fold", min_width=21), *headings[1:], box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(one_line("" if cell is None else str(cell))) for cell in row))
+    Console().print(table)
