@@ -9,7 +9,8 @@ from stream_edl.ingest.options import DateOrder
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?")
 _SINCE_1970 = re.compile(r"(\d{9,10})(\d{3}|\.\d+)?")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/. ](\d\d?)[-/. ]\d\d(\d\d)?(?!\d)")
+_YEAR_LAST = re.compile(r"(?<![-/.:\d])(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?\d\d(\d\d)?(?![:\d])")
+_GMT_PLUS = re.compile(r"(GMT|UTC)(?=[+-]\d)")  # The parser would read GMT+1 as POSIX does, as behind.
 _LONGEST = 80
 
 # Hours from UTC of the names in RFC 822, which feeds use, and of those common in European ones.
@@ -40,7 +41,8 @@ def seconds_since_1970(value: object) -> int:
 def _spelled(text: str, order: DateOrder | None) -> str | None:
     from dateutil.parser import parse
 
-    numbers = _YEAR_LAST.match(text)
+    text = _GMT_PLUS.sub("", text)
+    numbers = _YEAR_LAST.search(text)
     if numbers and order is None:
         first, second = int(numbers[1]), int(numbers[2])
         if first != second and max(first, second) <= 12:

@@ -114,8 +114,9 @@ def _split(record: dict[str, Any], names: Mapping[str, str]) -> tuple[dict[str, 
     for name in FIELDS:
         if name in keys and name not in own and names.get(name) != "":
             own[name] = rest.pop(name if name in rest else keys[name], None)
-    if isinstance(rest.get("meta"), dict) and (len(rest) == 1 or not rest["meta"].keys() & rest.keys()):
-        rest = rest.pop("meta") | rest
+    given = rest.get("meta")
+    if given is None or (isinstance(given, dict) and (len(rest) == 1 or not given.keys() & rest.keys())):
+        rest = (rest.pop("meta", None) or {}) | rest
     return {k: v for k, v in own.items() if v is not None and (v != "" or k == "text")}, rest
 
 

@@ -46,24 +46,26 @@ def unwrapped(chunks: Chunks, encoding: str | None) -> Chunks:
 def _gunzipped(chunks: Chunks) -> Chunks:
     inflater = zlib.decompressobj(wbits=31)
     taken = given = 0
-    for chunk in chunks:
-        taken += len(chunk)
-        while chunk:
+    # Deflate gives at most a thousand times what it takes, so a piece bounds the memory.
+    for piece in _pieces(chunks, 1 << 16):
+        taken += len(piece)
+        while piece:
             if inflater.eof:  # A gzip file may be several, joined.
                 inflater = zlib.decompressobj(wbits=31)
             try:
-                data = inflater.decompress(chunk, CHUNK)
+                data, piece = inflater.decompress(piece), inflater.unused_data
             except zlib.error as error:
                 raise BadInputError(f"the gzip data is damaged: {error}") from error
-            chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
             given += len(data)
-            if given > max(MAX_WHOLE, MAX_INFLATION * (taken - len(chunk))):
-                raise BadInputError(
-                    f"the gzip data inflates past the limit of {MAX_INFLATION} times its size"
-                )
-            yield data
+            if given > max(MAX_WHOLE, MAX_INFLATION * taken):
+                raise over_limit("the inflated gzip data", MAX_INFLATION, "times its size")
+            yield from _pieces([data], CHUNK)
     if not inflater.eof:
         raise BadInputError("the gzip data is cut short")
+
+
+def _pieces(chunks: Iterable[bytes], size: int) -> Chunks:
+    return (chunk[start : start + size] for chunk in chunks for start in range(0, len(chunk), size))
 
 
 def whole(chunks: Iterable[bytes], limit: int = MAX_WHOLE) -> bytes:

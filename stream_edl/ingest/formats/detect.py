@@ -12,26 +12,23 @@ from stream_edl.ingest.streams import NOT_UTF8, Chunks, peek, unwrapped
 Format = Literal["jsonl", "json", "csv", "text", "lines", "html", "feed", "opml", "wire"]
 
 _HEAD = 1 << 16
-_SUFFIXES = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "csv": "csv", "tsv": "csv", "txt": "text"}
-_SUFFIXES |= dict.fromkeys(("html", "htm", "xhtml"), "html")
-_SUFFIXES |= dict.fromkeys(("xml", "rss", "atom", "rdf", "opml", "nitf"), "xml")
-_CONTENT_TYPES = {"text/csv": "csv", "text/tab-separated-values": "csv", "text/html": "html"}
-_ROOTS: dict[bytes, Format] = {
-    b"rss": "feed",
-    b"feed": "feed",
-    b"rdf": "feed",
-    b"opml": "opml",
-    b"html": "html",
-}
+_FORCED: dict[str | None, Format] = {name: name for name in ("jsonl", "json", "csv", "text", "lines", "html")}
+
+# The last word of a file name, or of a content type.
+_HINTS = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "csv", "txt": "text"}
+_HINTS |= dict.fromkeys(("html", "htm", "xhtml"), "html")
+_HINTS |= dict.fromkeys(("xml", "rss", "atom", "rdf", "opml", "nitf"), "xml")
+
+_ROOTS: dict[bytes, Format] = {b"opml": "opml", b"html": "html"}
+_ROOTS |= dict.fromkeys((b"rss", b"feed", b"rdf"), "feed")
 _ROOTS |= dict.fromkeys((b"newsitem", b"newsmessage", b"packageitem", b"contentset", b"nitf"), "wire")
 
-_ROOT = re.compile(
-    rb"(?:\s|<\?.*?\?>|<!--.*?-->|<![^>\[]*[>\[]|\]\s*>)*+<(?:[\w.-]+:)?([A-Za-z][\w.-]*)[\s/>]", re.S
-)
+_PROLOG = rb"(?:\s|<\?.*?\?>|<!--.*?-->|<![^>\[]*[>\[]|\]\s*>)*+"
+_ROOT = re.compile(_PROLOG + rb"<(?:[\w.-]+:)?([A-Za-z][\w.-]*)[\s/>]", re.S)
+_SURELY_HTML = re.compile(rb"</\w|<(p|br|div|!doctype)\b", re.I)
 _ARRAY = re.compile(rb"\s*\[\s*[{\]]")
 _INDENTED = re.compile(rb"\s*+\{(?:[^\r\n]*[,:{\[])?[ \t]*[\r\n]\s*+(?:\"|(?<=[ \t])\S)")
-_OBJECT = re.compile(rb"\s*\{")
-_RECORD_LINE = re.compile(rb"^\{\s*\"[^\n]*\}\s*?\n", re.M)
+_RECORD_LINE = re.compile(rb"^\{ *(\"[^\n]*)?\}[ \t\r]*\n", re.M)
 _BINARY = re.compile(
     rb"%PDF-|PK\x03\x04|\x89PNG|\xff\xd8\xff|GIF8|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|\xd0\xcf\x11|\{\\rtf"
 )
@@ -39,19 +36,13 @@ _BINARY = re.compile(
 
 def opened(chunks: Chunks, origin: Origin, options: SourceOptions) -> tuple[Format, Chunks]:
     """The input's format, and its bytes ready for that format's reader."""
-    chunks = unwrapped(chunks, options.encoding)
-    if options.format == "lines":
-        return "lines", chunks
-    head, chunks = peek(chunks, _decisive)
+    forced = _FORCED.get(options.format)
+    head, chunks = peek(unwrapped(chunks, options.encoding), bool if forced else _decisive)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head[1:8:2] == b"\0\0\0\0":
         raise BadInputError(NOT_UTF8)
     if _BINARY.match(head):
         raise BadInputError("not a text format: convert it to text, HTML, CSV or JSON first")
-    suffix = (origin.file_name or "").lower().removesuffix(".gz").rpartition(".")[2]
-    served_as = (origin.content_type or "").partition(";")[0].strip().lower()
-    return _format(
-        head[:_HEAD], options.format or _CONTENT_TYPES.get(served_as) or _SUFFIXES.get(suffix), options
-    ), chunks
+    return forced or _guess(head[:_HEAD], options.format or _hint(origin)), chunks
 
 
 def _decisive(head: bytes) -> bool:
@@ -59,23 +50,29 @@ def _decisive(head: bytes) -> bool:
     return len(head) >= _HEAD or bool(_RECORD_LINE.search(head))
 
 
-def _format(head: bytes, named: str | None, options: SourceOptions) -> Format:
-    # People save JSON Lines as .txt and servers call feeds HTML, so only the option overrules content.
-    if named == "csv":
+def _hint(origin: Origin) -> str | None:
+    served_as = re.split(r"[/+-]", (origin.content_type or "").partition(";")[0].strip().lower())[-1]
+    suffix = (origin.file_name or "").lower().removesuffix(".gz").rpartition(".")[2]
+    return _HINTS.get(served_as) or _HINTS.get(suffix)
+
+
+def _guess(head: bytes, hint: str | None) -> Format:
+    """People save JSON Lines as .txt and servers call feeds HTML, so plain signs overrule a hint."""
+    if hint == "csv":
         return "csv"
-    if named == "text" and (options.format or not _RECORD_LINE.match(head.lstrip() + b"\n")):
+    if hint == "text" and not _RECORD_LINE.match(head.lstrip() + b"\n"):
         return "text"
     root = _ROOT.match(head)
-    if root and root[1].lower() in _ROOTS and options.format in (None, "xml"):
+    if root and root[1].lower() in _ROOTS:
         return _ROOTS[root[1].lower()]
-    if options.format == "html":
-        return "html"
-    if options.format == "json" or (not options.format and (_ARRAY.match(head) or _INDENTED.match(head))):
+    if _ARRAY.match(head) or _INDENTED.match(head):
         return "json"
-    if named == "xml":
-        return "wire"
-    if named == "jsonl" or _OBJECT.match(head):
+    if hint == "jsonl" or head.lstrip().startswith(b"{"):
         return "jsonl"
-    if root or named == "html":
-        return "wire" if head.lstrip().startswith(b"<?xml") and not named else "html"
-    return "jsonl" if _RECORD_LINE.search(head + b"\n") else "text"
+    if hint == "xml" or (head.lstrip().startswith(b"<?xml") and hint != "html"):
+        return "wire"
+    if hint == "html" or (root and _SURELY_HTML.search(head)):
+        return "html"
+    if _RECORD_LINE.search(head + b"\n"):
+        return "jsonl"
+    return "json" if hint == "json" else "text"

@@ -21,20 +21,21 @@ from stream_edl.ingest.options import SourceOptions
 from stream_edl.ingest.streams import Chunks, whole
 
 _END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>", re.I)
+_CHARACTER = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{4,12})|([0-9]{5,12}));")
 _LONGEST_GUID = 200
 
 
 def read_feed(chunks: Chunks, origin: Origin, options: SourceOptions) -> Iterator[Item]:
-    data = whole(chunks).lstrip()
+    data = _CHARACTER.sub(_valid_character, whole(chunks).lstrip())
     parsed = _parse(data, "text/xml; charset=utf-8" if options.encoding else origin.content_type)
     feed = _feed_id(parsed.feed, origin)
     source = _text(parsed.feed.get("title_detail")) or None
     # Atom may list several versions of an entry, and careless feeds give one guid to many stories.
     stories: dict[str, dict[str, Any]] = defaultdict(dict)
     for entry in sorted(parsed.entries, key=lambda entry: -_revision(entry)):
-        stories[_guid(entry)].setdefault(entry.get("link") or entry.get("title", ""), entry)
+        stories[_guid(entry)].setdefault(entry.get("link") or entry.get("title") or "", entry)
     for number, entry in enumerate(parsed.entries, 1):
-        guid, story = _guid(entry), entry.get("link") or entry.get("title", "")
+        guid, story = _guid(entry), entry.get("link") or entry.get("title") or ""
         if stories[guid][story] is entry:
             name = _item_id(feed, guid if len(stories[guid]) == 1 else f"{guid} {story}")
             yield attempt(
@@ -70,16 +71,19 @@ def read_opml(chunks: Chunks, options: SourceOptions) -> list[str]:
     return list(dict.fromkeys(filter(None, urls)))
 
 
+def _valid_character(reference: re.Match[bytes]) -> bytes:
+    """Some feeds write an emoji as its UTF-16 halves, and one of those would cost the whole feed."""
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    return b"&#xFFFD;" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]
+
+
 def _parse(data: bytes, content_type: str | None) -> Any:
     check_entities(data)
     headers = {"content-type": content_type} if content_type and "charset" in content_type.lower() else {}
-    try:
-        # Given bytes, and not a stream, feedparser would try them as a file name.
-        parsed = feedparser.parse(
-            io.BytesIO(data), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
-        )
-    except Exception as error:  # Its lenient parser fails in many ways, and none may end a poller.
-        raise BadInputError(f"the feed cannot be parsed: {error!r}") from error
+    # Given bytes, and not a stream, feedparser would try them as a file name.
+    parsed = feedparser.parse(
+        io.BytesIO(data), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+    )
     if parsed.bozo and not _END.search(data):
         raise BadInputError("the feed is cut short: its closing tag is missing")
     return parsed
@@ -90,18 +94,18 @@ def _feed_id(feed: Any, origin: Origin) -> str:
 
     A saved one is known by what it says of itself, so that two snapshots of it agree.
     """
-    own_links = [link.get("href", "") for link in feed.get("links", []) if link.get("rel") == "self"]
-    names = [*own_links, feed.get("id", ""), feed.get("link", "")]
+    own_links = [link.get("href") or "" for link in feed.get("links", []) if link.get("rel") == "self"]
+    names = [*own_links, feed.get("id") or "", feed.get("link") or ""]
     if origin.url or not any(names):
         return digest(origin.key)[:12]
-    return digest(*names, feed.get("title", ""))[:12]
+    return digest(*names, feed.get("title") or "")[:12]
 
 
 def _guid(entry: Any) -> str:
     return str(
         entry.get("id")
         or entry.get("link")
-        or digest(entry.get("title") or entry.get("summary", ""), entry.get("published", ""))
+        or digest(entry.get("title") or entry.get("summary") or "", entry.get("published") or "")
     )
 
 
@@ -139,14 +143,14 @@ def _document(entry: Any, name: str, source: str | None, origin: Origin, options
 def _body(entry: Any) -> str:
     """The content, else the summary. feedparser files captions under both, as plain text."""
     contents = entry.get("content", [])
-    marked_up = (_text(content) for content in contents if "html" in content["type"])
+    marked_up = (_text(content) for content in contents if _is_markup(content))
     others = (_text(content) for content in [entry.get("summary_detail"), *contents])
     return next(filter(None, marked_up), "") or max(others, key=len)
 
 
 def _link(entry: Any, origin: Origin) -> str | None:
     # With no link, feedparser offers the guid, which need not be an address.
-    link = entry.get("link", "").strip()
+    link = (entry.get("link") or "").strip()
     if not link or (entry.get("guidislink") and link == entry.get("id") and "://" not in link):
         return None
     try:
@@ -156,6 +160,10 @@ def _link(entry: Any, origin: Origin) -> str | None:
 
 
 def _text(content: Any) -> str:
-    if not content:
+    if not content or not content.get("value"):
         return ""
-    return html_text(content["value"]) if "html" in content["type"] else str(content["value"])
+    return html_text(content["value"]) if _is_markup(content) else str(content["value"])
+
+
+def _is_markup(content: Any) -> bool:
+    return "html" in (content.get("type") or "html")

@@ -46,7 +46,7 @@ class Block(NamedTuple):
 
     text: str
     unlinked: str
-    tag: str
+    element: Element
 
     @property
     def only_links(self) -> bool:
@@ -145,7 +145,7 @@ def _is_pointer(text: str) -> bool:
 def _blocks(root: Element) -> Iterator[Block]:
     pieces: list[str] = []
     unlinked: list[str] = []
-    open_blocks = [root.tag]
+    open_blocks = [root]
     links = preformatted = 0
     for event, element in etree.iterwalk(root, events=("start", "end")):
         tag, step = element.tag, 1 if event == "start" else -1
@@ -154,7 +154,7 @@ def _blocks(root: Element) -> Iterator[Block]:
             if text := "\n".join(filter(None, rows)):
                 yield Block(text, "".join(unlinked) if unlinked != pieces else text, open_blocks[-1])
             pieces, unlinked = [], []
-            open_blocks = [*open_blocks, tag] if event == "start" else open_blocks[:-1]
+            open_blocks = [*open_blocks, element] if event == "start" else open_blocks[:-1]
         links += step * (tag == "a")
         preformatted += step * (tag == "pre")
         piece = (element.text if event == "start" else element.tail) or ""

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 from w3lib.encoding import html_to_unicode
@@ -16,6 +18,9 @@ from stream_edl.ingest.limits import MAX_TEXT, over_limit
 from stream_edl.ingest.options import Fields, SourceOptions
 from stream_edl.ingest.streams import Chunks, whole
 
+# trafilatura probes for SOCKS support on import, for downloads that we do not leave to it.
+warnings.filterwarnings("ignore", module="urllib3.contrib.socks")
+
 _FEW_BLOCKS = 3
 _WORD = re.compile(r"\w+")
 
@@ -28,13 +33,13 @@ def read_page(chunks: Chunks, origin: Origin, options: SourceOptions) -> Iterato
 
 def page_record(data: bytes, content_type: str | None) -> dict[str, Any]:
     """The page in a document's own field names."""
-    root = parse_html(html_to_unicode(content_type, data, auto_detect_fun=_only_utf8)[1])
+    root = parse_html(html_to_unicode(content_type, data)[1])
     tags = {tag.get("property") or tag.get("name"): tag.get("content") for tag in root.iter("meta")}
     tab_title = text_at(root, ".//title")
     links = {link.get("rel"): link.get("href") for link in root.iter("link")}
     prune(root)
     blocks = story_blocks(root)
-    headings = [" ".join(block.text.split()) for block in blocks if block.tag == "h1"]
+    headings = [" ".join(block.text.split()) for block in blocks if block.element.tag == "h1"]
     title = tags.get("og:title") or tab_title or ""
     # The title often has the site's name added, and a first heading may be only that name.
     title = max((h for h in headings if h in title), key=len, default="") or next(iter(headings), title)
@@ -51,14 +56,8 @@ def page_record(data: bytes, content_type: str | None) -> dict[str, Any]:
     }
 
 
-def _only_utf8(data: bytes) -> str:
-    """A page that declares no encoding is refused unless it is UTF-8."""
-    data.decode()
-    return "utf-8"
-
-
 def _main_content(root: Element, blocks: list[Block]) -> list[Block]:
-    """The run of blocks in which trafilatura finds the story.
+    """The run of blocks in which trafilatura finds the story, with the paragraphs beside them.
 
     Its own text is not used: it rewrites characters, and can drop a short paragraph or repeat one.
     """
@@ -72,8 +71,13 @@ def _main_content(root: Element, blocks: list[Block]) -> list[Block]:
     inside = [2 * sum(map(known.__contains__, own)) > len(own) for own in (_phrases(b.text) for b in blocks)]
     if not any(inside):
         return blocks
-    first, last = inside.index(True), len(inside) - inside[::-1].index(True)
-    return [blocks[n] for n in range(first, last) if inside[n] or not blocks[n].only_links]
+    parents = {b.element.getparent() for b in compress(blocks, inside) if b.element.tag == "p"}
+    story = [
+        n
+        for n, block in enumerate(blocks)
+        if inside[n] or (block.element.tag == "p" and block.element.getparent() in parents)
+    ]
+    return [blocks[n] for n in range(story[0], story[-1] + 1) if inside[n] or not blocks[n].only_links]
 
 
 def _phrases(text: str) -> list[tuple[str, ...]]:

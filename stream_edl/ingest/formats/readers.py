@@ -31,7 +31,13 @@ def read_format(form: Format, chunks: Chunks, origin: Origin, options: SourceOpt
         raise BadInputError("an OPML list is followed only when it is itself named as a source")
     module, function = _READERS[form]
     reader = getattr(import_module(f"{__package__}.{module}"), function)
-    yield from reader(chunks, origin, options)
+    try:
+        yield from reader(chunks, origin, options)
+    except UNREADABLE:
+        raise
+    except Exception as error:
+        # Lenient parsers fail in many ways, and a file that ended the daemon would do so at each start.
+        raise BadInputError(f"cannot be read as {form}: {error!r}") from error
 
 
 def refusal(name: str, error: Exception) -> Refused:

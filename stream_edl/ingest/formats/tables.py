@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from stream_edl.errors import BadInputError
@@ -14,21 +14,16 @@ from stream_edl.ingest.options import FIELDS, Fields, SourceOptions
 from stream_edl.ingest.streams import NOT_UTF8, Chunks, lines
 
 _SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 20
+_LINES_TO_HEADER = 20
 _NULLS = {"NULL", "null", "\\N", "N/A", "#N/A", "NA", "NaN", "nan", "None"}
 
 
 def read_csv(chunks: Chunks, origin: Origin, options: SourceOptions) -> Iterator[Item]:
     csv.field_size_limit(MAX_RECORD)
     source = lines(chunks)
-    top = list(islice(source, _ROWS_ABOVE_HEADER))
-    if not b"".join(top).strip():
-        return
-    above, separator, header = _find_header(top, options.fields)
+    above, separator, header = _find_header(source, options.fields)
     taken: list[bytes] = []
-    rows = csv.reader(
-        _decoded(chain(top[above:], source), taken), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    rows = csv.reader(_decoded(source, taken), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         place = f"{origin.name}:{above + rows.line_num + 1}"
         taken.clear()
@@ -53,11 +48,11 @@ def _decoded(source: Iterator[bytes], taken: list[bytes]) -> Iterator[str]:
         yield line.decode(errors="replace")
 
 
-def _find_header(top: list[bytes], fields: Fields) -> tuple[int, str, list[str]]:
-    """The header is the first row that, under some separator, has the text column."""
+def _find_header(source: Iterator[bytes], fields: Fields) -> tuple[int, str, list[str]]:
+    """The line number, separator and names of the first row that has the text column."""
     wanted = {"text", fields.names.get("text", "text").lower()}
     widest: list[str] = []
-    for number, line in enumerate(top):
+    for number, line in enumerate(islice(source, _LINES_TO_HEADER), 1):
         for separator in _SEPARATORS:
             row = next(
                 csv.reader([line.decode(errors="replace")], delimiter=separator, skipinitialspace=True)
@@ -70,7 +65,9 @@ def _find_header(top: list[bytes], fields: Fields) -> tuple[int, str, list[str]]
                 return number, separator, header
             if len(header) > len(widest) and len(widest) < 2:
                 widest = header
-    raise BadInputError(no_text_field(widest, fields))
+    if any(widest) or next(source, None):
+        raise BadInputError(no_text_field(widest, fields))
+    return 0, ",", []
 
 
 def _document(original: bytes, header: list[str], row: list[str], fields: Fields) -> Document:

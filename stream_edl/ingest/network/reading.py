@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
+from w3lib.encoding import http_content_type_encoding
 
 from stream_edl.errors import BadInputError
 from stream_edl.events.documents import Document
@@ -17,6 +18,7 @@ from stream_edl.ingest.formats.pages import page_record
 from stream_edl.ingest.formats.readers import UNREADABLE, read_format, refusal
 from stream_edl.ingest.network.client import Client, Download, shown
 from stream_edl.ingest.options import SourceOptions
+from stream_edl.ingest.streams import unwrapped
 
 
 class Address(NamedTuple):
@@ -40,6 +42,8 @@ def contents_of(address: Address, download: Download, options: SourceOptions) ->
     file_name = urlsplit(download.url).path.rpartition("/")[2]
     origin = Origin(name, address.url, file_name, name, download.content_type, base=shown(download.url))
     form, chunks = opened(iter([download.body or b""]), origin, options)
+    if form in ("text", "lines", "csv") and not options.encoding:
+        chunks = unwrapped(chunks, http_content_type_encoding(download.content_type))
     if address.listed and form != "feed":
         raise BadInputError(f"a feed was expected, and the answer is {form}")
     if form == "opml":

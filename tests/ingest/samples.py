@@ -1,0 +1,28 @@
+"""Small feeds for tests."""
+
+from xml.sax.saxutils import escape
+
+
+def item(guid, text, link=None, extra=""):
+    link = f"<link>{escape(link)}</link>" if link else ""
+    guid = f'<guid isPermaLink="false">{guid}</guid>'
+    return f"<item>{guid}{link}<description>{escape(text)}</description>{extra}</item>"
+
+
+def rss(*items, home="https://plough.example/"):
+    channel = f"<title>Daily Plough</title><link>{home}</link>{''.join(items)}"
+    return f'<?xml version="1.0" encoding="utf-8"?>\n<rss version="2.0"><channel>{channel}</channel></rss>'
+
+
+def entry(name, text, updated):
+    return f"<entry><id>{name}</id><updated>{updated}</updated><summary>{escape(text)}</summary></entry>"
+
+
+def atom(*entries):
+    spaces = 'xmlns="http://www.w3.org/2005/Atom" xmlns:at="http://purl.org/atompub/tombstones/1.0"'
+    return f"<feed {spaces}><id>urn:plough</id><title>Daily Plough</title>{''.join(entries)}</feed>"
+
+
+def opml(*urls):
+    outlines = "".join(f'<outline type="rss" xmlUrl="{escape(url)}"/>' for url in urls)
+    return f'<opml version="2.0"><body><outline text="News">{outlines}</outline></body></opml>'

@@ -1,0 +1,42 @@
+import pytest
+
+from stream_edl.errors import BadInputError
+from stream_edl.ingest.dates import iso_date
+
+
+@pytest.mark.parametrize(
+    ("spelled", "iso"),
+    [
+        ("2024-03-05", "2024-03-05"),
+        ("2024-03-05T10:00:00.5+05:30", "2024-03-05T10:00:00.5+05:30"),
+        ("2024-03-05 10:00", "2024-03-05T10:00:00"),
+        ("2024/03/05", "2024-03-05"),
+        ("20240305T100000Z", "2024-03-05T10:00:00Z"),
+        (20240305, "2024-03-05"),
+        ("5 March 2024", "2024-03-05"),
+        ("Tue, 05 Mar 2024 10:00:00 EST", "2024-03-05T10:00:00-05:00"),
+        ("Tue, 05 Mar 2024 10:00:00 GMT+0100", "2024-03-05T10:00:00+01:00"),
+        ("Mar 5, 2024 2:30 PM", "2024-03-05T14:30:00"),
+        ("13.03.2024", "2024-03-13"),
+        ("3/13/2024", "2024-03-13"),
+        (1709632800, "2024-03-05T10:00:00Z"),
+        (1709632800000, "2024-03-05T10:00:00Z"),
+        ("March 2024", None),
+        ("2024-02-30", None),
+        ("5 March 2024 10:00 +9900", None),
+        ("yesterday", None),
+    ],
+)
+def test_spellings(spelled, iso):
+    assert iso_date(spelled) == iso
+
+
+@pytest.mark.parametrize("spelled", ["01/02/2024", "1.2.24", "Thu, 01/02/2024"])
+def test_an_ambiguous_date_needs_the_order(spelled):
+    with pytest.raises(BadInputError, match="--date-order"):
+        iso_date(spelled)
+    assert (iso_date(spelled, "dmy"), iso_date(spelled, "mdy")) == ("2024-02-01", "2024-01-02")
+
+
+def test_the_order_leaves_a_year_first_date_alone():
+    assert iso_date("2024/01/02", "dmy") == "2024-01-02"
