@@ -1,8 +1,10 @@
 """Opens kafka-python's clients, and explains their errors."""
 
+import itertools
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from kafka import errors
@@ -11,7 +13,8 @@ from kafka.net.compat import KafkaNetClient
 from stream_edl.errors import EdlError
 from stream_edl.runtime.kafka.connection import BrokerDownError, Connection
 
-CONNECT_MS = 5000
+CONNECT_MS = 15_000
+HANG_UPS = 3
 LOGIN_ERRORS = (
     errors.SaslAuthenticationFailedError,
     errors.UnsupportedSaslMechanismError,
@@ -60,19 +63,27 @@ def explained(connection: Connection) -> Iterator[None]:
 
 
 def _raise_refused_logins(manager: Any) -> None:
-    """kafka-python 3.0 tries a wrong password again until it times out, and then reports only the timeout."""
-    connect, refusals = manager.get_connection, list[Exception]()
+    """kafka-python 3.0 tries a wrong password again until it times out, and then reports only the timeout.
+
+    It also drops the broker's reason if that arrives together with the hang-up that follows it.
+    """
+    connect = manager.get_connection
+    refusals: list[Exception] = []
+    hang_ups = itertools.count(1)
 
     def get_connection(*args: Any, **kwargs: Any) -> Any:
         if refusals:
             raise refusals.pop()
         connection = connect(*args, **kwargs)
-        if not connection.init_future.is_done:
-            connection.init_future.add_errback(note)
+        if not manager.bootstrapped:
+            connection.init_future.add_errback(partial(note, connection))
         return connection
 
-    def note(error: Exception) -> None:
+    def note(connection: Any, error: Exception) -> None:
+        logging_in = connection.sasl_enabled and connection.parser and connection.broker_version_data
         if isinstance(error, LOGIN_ERRORS):
-            refusals[:] = [error]
+            refusals.append(error)
+        elif logging_in and isinstance(error, errors.KafkaConnectionError) and next(hang_ups) >= HANG_UPS:
+            refusals.append(errors.SaslAuthenticationFailedError("Authentication failed: the broker hung up"))
 
     manager.get_connection = get_connection

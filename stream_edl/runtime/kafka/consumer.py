@@ -15,9 +15,9 @@ from faust.transport.drivers.aiokafka import Consumer
 from stream_edl.runtime.health import State
 from stream_edl.runtime.kafka.delivery import Delivery
 from stream_edl.runtime.kafka.job import Job, Seat
-from stream_edl.runtime.kafka.log import stored
 from stream_edl.runtime.kafka.membership import Membership
 from stream_edl.runtime.kafka.progress import Progress
+from stream_edl.runtime.kafka.records import stored
 from stream_edl.runtime.kafka.tables import CLAIM
 
 BATCH_RECORDS = 500

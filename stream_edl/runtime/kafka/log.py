@@ -16,6 +16,7 @@ from stream_edl.events.topics import Record, Topic
 from stream_edl.runtime.kafka import topics
 from stream_edl.runtime.kafka.clients import explained, open_client
 from stream_edl.runtime.kafka.connection import Connection
+from stream_edl.runtime.kafka.records import stored
 from stream_edl.runtime.log import Offsets, Stored
 from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES, Role
 
@@ -23,12 +24,6 @@ POLL_MS = 500
 UNACKED_RECORDS = 2000
 
 logger = logging.getLogger(__name__)
-
-
-def stored(record: Any) -> Stored:
-    """A record of kafka-python or aiokafka."""
-    key = None if record.key is None else record.key.decode(errors="backslashreplace")
-    return Stored(record.partition, record.offset, record.timestamp, key, record.value)
 
 
 class KafkaLog:

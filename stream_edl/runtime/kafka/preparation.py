@@ -15,8 +15,8 @@ def prepare(job: Job, role: Role) -> Tools | None:
         if isinstance(role, LinkingRole):
             return _tools(job)
         warm_up_tables()
-    except EdlError:
-        raise
+    except (EdlError, OSError) as error:
+        raise EdlError(str(error)) from error
     except Exception as error:
         logger.exception("%s cannot start", role.name)
         raise EdlError(f"{role.name} cannot start: {error!r}") from error

@@ -8,6 +8,7 @@ from typing import Any
 from stream_edl.errors import EdlError
 from stream_edl.events.codec import MAX_EVENT_BYTES
 from stream_edl.events.topics import Topic
+from stream_edl.runtime.kafka.connection import BrokerDownError
 from stream_edl.runtime.stages import ROLES, Role, TableRole
 
 DEFAULT_PARTITIONS = 4
@@ -81,6 +82,8 @@ def check_topics(admin: Any, prefix: str, layout: Layout) -> None:
 
     existing = describe(admin, prefix)
     wanted = _wanted(prefix, layout, existing)
+    if unseen := wanted.keys() - existing.keys():
+        raise BrokerDownError(f"not every broker knows of {min(unseen)} yet")
     resources = [ConfigResource("topic", name) for name in wanted]
     configs = admin.describe_configs(resources, config_filter="all")["topic"]
     replicas = _replicas(admin)

@@ -5,7 +5,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from stream_edl.events.topics import Topic
 from stream_edl.runtime.kafka.delivery import Delivery
 from stream_edl.runtime.kafka.job import Job
-from stream_edl.runtime.kafka.log import stored
+from stream_edl.runtime.kafka.records import stored
 from stream_edl.runtime.stages import apply_update
 
 WAIT_MS = 500

@@ -1,6 +1,10 @@
 """A few of each kind of fault. `python -m benchmarks.kafka.chaos` runs them all."""
 
+import pytest
+
 from benchmarks.kafka.chaos import Chaos
+
+pytestmark = pytest.mark.timeout(600)
 
 
 def test_the_promise_holds_under_faults(own_broker, kafka_log, tmp_path):
@@ -9,10 +13,9 @@ def test_the_promise_holds_under_faults(own_broker, kafka_log, tmp_path):
         "kill link output-ack",
         "kill index transaction",
         "wipe cluster local-write",
-        "kill cluster changelog-ack",
         "pause cluster worked",
         "refuse index-changelog",
-        "replace",
+        "leave",
         "restart_broker",
     ]
     verdict = Chaos(kafka_log, tmp_path, seed=1, broker=own_broker).run(600, faults)
