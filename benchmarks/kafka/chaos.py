@@ -10,10 +10,11 @@ import shutil
 import signal
 import sys
 import tempfile
-import time
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from unittest import mock
+
+import psutil
 
 from benchmarks.kafka import faulty_worker
 from benchmarks.kafka.broker import Broker
@@ -107,7 +108,7 @@ class Chaos:
             wait_until(lambda: not any(self.log.lag().values()), "another worker to take over")
         finally:
             os.kill(pid, signal.SIGCONT)
-        time.sleep(1)
+        wait_until(lambda: not psutil.pid_exists(pid), "the paused worker to learn of its loss")
 
     def refuse(self, topic):
         """Have the broker itself turn down what is produced, until a worker has failed of it."""
@@ -172,7 +173,6 @@ class Chaos:
         draft.write_text(action)
         draft.rename(self.traps / f"{role}.{point}")
         (sprung,) = self._feed_until(lambda: list(self.traps.glob("sprung.*")), f"{role} to reach {point}")
-        time.sleep(0.1)  # It reads the file before it acts.
         sprung.unlink()
         if self.rng.random() < 0.3:
             self._teach()

@@ -27,10 +27,11 @@ def arm(traps: Path):
     def reach(point):
         if not delivering:
             return
-        taken = traps / f"sprung.{os.getpid()}"
+        taken = traps / f"taken.{os.getpid()}"
         with suppress(FileNotFoundError):
             (traps / f"{seat.role_name}.{point}").rename(taken)
             action = taken.read_text()
+            taken.rename(traps / f"sprung.{os.getpid()}")
             if action == "wipe":
                 shutil.rmtree(seat.folder)
             os.kill(os.getpid(), signal.SIGSTOP if action == "pause" else signal.SIGKILL)

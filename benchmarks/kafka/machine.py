@@ -14,7 +14,7 @@ from stream_edl.runtime.kafka.topics import Layout
 from stream_edl.runtime.stages import DEFAULT_ROLES
 
 
-def wait_until(condition, what: str, seconds: float = 180):
+def wait_until(condition, what: str, seconds: float = 300):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:

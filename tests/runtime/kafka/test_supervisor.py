@@ -49,6 +49,18 @@ def test_a_worker_that_cannot_start_ends_the_run_with_its_reason(kafka_log, pref
         supervise(job, ["link"], stop=threading.Event(), sources_done=done)
 
 
+def test_a_worker_that_makes_no_progress_is_replaced(kafka_log, tmp_path, monkeypatch):
+    with Machine(kafka_log, tmp_path, ["cluster"]) as machine:
+        machine.await_ready()
+        (stuck,) = machine.processes.values()
+        stuck.suspend()
+        with monkeypatch.context() as patch:
+            patch.setattr("stream_edl.runtime.health.STUCK_SECONDS", 1.0)
+            wait_until(lambda: machine.health.workers[0].restarts, "the restart", 30)
+        machine.await_ready()
+        assert not stuck.is_running()
+
+
 def test_with_the_broker_down_it_waits_and_says_so(tmp_path, caplog):
     with closing(KafkaLog(Connection(f"{HOST}:{free_port()}"))) as log, Machine(log, tmp_path) as machine:
         wait_until(lambda: {worker.state for worker in machine.health.workers} == {State.WAITING}, "the wait")
