@@ -12,10 +12,10 @@ import click
 from stream_edl.cli.deployment import TIME, Deployment, checked_prefix, deployment_options
 from stream_edl.cli.display_problems import counted
 from stream_edl.cli.options import linker_options, option
-from stream_edl.cli.sources import source_options
+from stream_edl.cli.sources import field_options
 from stream_edl.errors import EdlError
 from stream_edl.events.topics import Topic
-from stream_edl.ingest.options import SourceOptions
+from stream_edl.ingest.options import DateOrder, Fields
 from stream_edl.runtime.local.daemon import sole_daemon
 from stream_edl.runtime.local.log import FileLog
 from stream_edl.runtime.replay import ranges
@@ -59,7 +59,7 @@ _OFFSET: dict[str, Any] = {"multiple": True, "metavar": "[PARTITION:]N", "callba
 )
 @deployment_options
 @linker_options
-@source_options
+@field_options
 def command(
     to: str,
     start_at: str,
@@ -69,7 +69,8 @@ def command(
     to_offset: ranges.Bound,
     updates: Updates,
     deployment: Deployment,
-    reading: SourceOptions,
+    field: dict[str, str],
+    date_order: DateOrder | None,
     **linking: Any,
 ) -> None:
     """Run past documents again, under any KB, model or preset. The live topics are only read.
@@ -86,12 +87,12 @@ def command(
         "until": until,
         "from": from_offset,
         "to": to_offset,
-        "fields": reading.fields.names,
+        "fields": field,
     }
     words = " ".join([deployment.prefix, *(f"{name}={value}" for name, value in bounds.items() if value)])
     from stream_edl.linking.linker import Linker
 
-    tools = Tools(Linker(**linking), reading.fields, replaying=True)
+    tools = Tools(Linker(**linking), Fields(field, date_order), replaying=True)
     request = Request(words, topic, updates, tools.linker.versions)
     with (
         closing(deployment.open_log()) as source,

@@ -31,12 +31,7 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
     return codecs.lookup(name).name
 
 
-_options = together(
-    option(
-        "--input-format",
-        type=click.Choice(FORMATS),
-        help="The sources' format, where neither name nor content shows it. `lines`: a document a line.",
-    ),
+field_options = together(
     option(
         "--field",
         multiple=True,
@@ -44,8 +39,18 @@ _options = together(
         callback=_field_names,
         help="Where records have another name for a field, as in text=body. Repeatable.",
     ),
-    option("--encoding", metavar="NAME", callback=_encoding, help="Of files that are not UTF-8."),
     option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 01/02/2024."),
+)
+"""What `Fields` is made of."""
+
+_options = together(
+    option(
+        "--input-format",
+        type=click.Choice(FORMATS),
+        help="The sources' format, where neither name nor content shows it. `lines`: a document a line.",
+    ),
+    field_options,
+    option("--encoding", metavar="NAME", callback=_encoding, help="Of files that are not UTF-8."),
     option("--fetch-articles", is_flag=True, help="Get the page behind each feed item."),
     option("--allow-private", is_flag=True, help="Let links in feeds lead to private addresses."),
     option(

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from stream_edl.events.documents import Linked, MentionType
-from stream_edl.events.topics import SCHEMA_VERSION, digest
+from stream_edl.events.topics import SCHEMA_VERSION
 
 TOMBSTONE_REVISION = -1
 """A tombstone names no revision. Its `linked` event has this one, and withdraws whichever is current."""
@@ -51,7 +51,7 @@ def additions(linked: Linked, *, known: bool) -> list[EntityEvent]:
     source, url = (text if len(text or "") <= DETAIL_LENGTH else None for text in (linked.source, linked.url))
     events = {
         subject.id: EntityEvent(
-            event_id=digest(linked.event_id, subject.id),
+            event_id=f"{linked.event_id}.{rank}",
             action="add",
             id=subject.id,
             known=known,
@@ -68,7 +68,7 @@ def additions(linked: Linked, *, known: bool) -> list[EntityEvent]:
             source=source,
             url=url,
         )
-        for subject in linked.entities
+        for rank, subject in enumerate(linked.entities)
         if subject.known == known
     }
     for in_title, mentions in enumerate((linked.mentions, linked.title_mentions)):

@@ -13,7 +13,7 @@ from threading import Event
 
 from stream_edl.errors import EdlError
 from stream_edl.events.topics import Record, Topic
-from stream_edl.runtime.health import Monitor
+from stream_edl.runtime.health import REPORT_SECONDS, Monitor
 from stream_edl.runtime.health import State as Health
 from stream_edl.runtime.local.attempts import Attempts
 from stream_edl.runtime.local.log import POLL_SECONDS, FileLog
@@ -76,11 +76,16 @@ class Daemon:
 
     def _work(self, stop: Event, input_ended: Event | None) -> None:
         self._report()
+        due, changed = 0.0, False
         while True:
             stopping = stop.is_set()
             ending = stopping or (input_ended is not None and input_ended.is_set())
             # The last role goes first, so that what has been begun is finished before more is taken in.
             busy = any(self._step(role) for role in reversed(self._roles[1:] if stopping else self._roles))
+            changed |= busy
+            if changed and (time.monotonic() > due or (ending and not busy)):
+                self._report()
+                due, changed = time.monotonic() + REPORT_SECONDS, False
             if self._waiting:
                 self._waiting = False
                 logger.info("There is space again.")
@@ -116,7 +121,6 @@ class Daemon:
         self._state.commit()
         seconds = time.monotonic() - began
         self._monitor.metrics.batch(role.name, done, output, seconds, batch[0].timestamp or None)
-        self._report()
         return True
 
     def _process(self, role: Role, record: Stored) -> list[Record]:
