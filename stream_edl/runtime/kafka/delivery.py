@@ -43,12 +43,11 @@ class Delivery:
         try:
             output = self._process(batch, drafts, blamed=crashes >= TRIES_IN_ALL)
         except (OSError, EdlError):
-            progress.acquit(batch)
-            await progress.commit()
+            await progress.excuse(batch)
             raise
-        progress.acquit(batch)
         if crashes:
-            await progress.commit()
+            await progress.excuse(batch)
+        progress.acquit(batch)
 
         changelog = self._changelog(drafts)
         if output or changelog:

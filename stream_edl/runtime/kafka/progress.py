@@ -73,8 +73,14 @@ class Progress:
         await self.commit()
         return crashes
 
+    async def excuse(self, batch: Batch) -> None:
+        """A failure from here on is no record's fault, though it may be cause to try them one by one."""
+        for partition, records in batch.items():
+            self._attempts[partition] = Attempt(TRIES_TOGETHER, records[-1].next)
+        await self.commit()
+
     def acquit(self, batch: Batch) -> None:
-        """What goes wrong from here on is not these records' fault."""
+        """The batch has come through, which the next commit will say."""
         self._attempts.update(dict.fromkeys(batch))
 
     async def commit(self) -> None:

@@ -81,7 +81,7 @@ class Worker:
             updates = Updates(self.job, delivery)
             await updates.catch_up()
             tasks.append(asyncio.create_task(updates.follow()))
-        gc.freeze()  # Faust collects garbage at each rebalance, and so does every batch's churn.
+        gc.freeze()  # Else a collection walks all that was loaded, and holds up a batch.
         self.consumer = consumer = app.connect(delivery, self.fail)
         tasks.append(asyncio.create_task(app.start()))
         while not self.stopping:

@@ -49,3 +49,19 @@ def test_exactly_the_poison_is_blamed_however_the_batches_fall(poison, rng):
     assert any(lives)
     assert len(outcomes) == LENGTH * len(PARTITIONS)
     assert {place for place, blamed in outcomes.items() if blamed} == poison
+
+
+def test_failures_after_the_work_split_a_batch_but_never_blame_a_record():
+    group = Group()
+    batch = {0: [Stored(0, offset, 0, None, b"") for offset in range(3)]}
+
+    async def fail_to_write():
+        progress = Progress(group, group.notes)
+        part = next(progress.split(batch))
+        if crashes := await progress.begin(part):
+            await progress.excuse(part)
+        return len(part[0]), crashes
+
+    sizes, crashes = zip(*(asyncio.run(fail_to_write()) for _ in range(10)), strict=True)
+    assert sizes == (3, 3, *[1] * 8)
+    assert max(crashes) < TRIES_IN_ALL
