@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_edl.compiled import kernel
-from stream_edl.mentions.gazetteer import CROSSES, ENDS, STARTS, Gazetteer, known_names
-from stream_edl.text.casing import FORCED, SEEN_CAPITALISED, SEEN_LOWER, Casing, true_case
+from stream_edl.mentions.gazetteer import CROSSES, ENDS, LENGTH_SHIFT, STARTS, Gazetteer, known_names
+from stream_edl.text.casing import FORCED, SEEN_CAPITALISED, SEEN_LOWER, TRULY_LOWER, Casing, true_case
 from stream_edl.text.characters import CLASS_BITS, CLASS_MASK, SYMBOL, Codes, character
 from stream_edl.text.lexicon import (
     BROAD_CLUSTER,
@@ -42,14 +42,18 @@ from stream_edl.text.shapes import (
 from stream_edl.text.tokens import Offsets
 
 Features = NDArray[np.int32]
+Entries = NDArray[np.int64]
 
 FEATURES = 48
-WEIGHT_ROWS = 1 << 17
+_ROW_BITS = 17
+WEIGHT_ROWS = 1 << _ROW_BITS
 
-_HYPHEN = word_hashes(["-"])[0]
+_WINDOW = 2
+_COARSE = LENGTH_SHIFT - 1  # Leaves the length and fame of a listed name.
+_HYPHEN, _PRONOUN_I = word_hashes(["-", "I"])
 _CONNECTORS = word_set(
     "of the and for on in to at a with & - , ' 's . / : de del della di da do dos das du des la le las los"
-    " van von der den ter ten bin ibn al el y e et upon against v vs"
+    " van von dello dei degli wa ul der den ter ten bin ibn al el y e et upon against v vs"
 )
 _PARTICLES = word_set("al el de da di du van von bin")
 _LONGEST_BRIDGE = 2
@@ -96,6 +100,8 @@ def _form(word: np.uint64, shape: int, casing: int, entry: int) -> int:
         return int(np.int64(word) & 0xFFFF0000 | (shape & SPACE_BEFORE if word == _HYPHEN else 0))
     if not shape & HAS_CAPITAL:
         return shape & (DIGIT | LOWER)
+    if word == _PRONOUN_I:
+        return LOWER | CAPITALISED
     share = entry & SHARE_MASK
     form = 1 if share == 0 else 2 if share <= MOSTLY_LOWER else 3 if share <= MOSTLY_LOWER + 2 else 5
     if casing & FORCED:
@@ -117,26 +123,33 @@ def _letters(codes: Codes, start: int, end: int) -> tuple[int, int, int]:
 
 
 @kernel
-def _seen(
-    word: Hashes, shape: Shapes, casing: Casing, entries: NDArray[np.int64], at: int, step: int
-) -> tuple[int, int, int, int]:
-    """The word, form, cluster and broad cluster of the token `step` away, or zeros past the line's ends."""
-    there = at + step
-    if not 0 <= there < len(word):
-        return 0, 0, 0, 0
-    for between in range(min(at, there) + 1, max(at, there) + 1):
-        if shape[between] & LINE_START:
-            return 0, 0, 0, 0
-    entry = entries[there]
-    form = _form(word[there], shape[there], casing[there], entry)
-    if shape[there] & PUNCTUATION:
-        return form, form, form, form
-    is_common = 0 < entry & SHARE_MASK <= MOSTLY_LOWER
-    if shape[there] & HAS_CAPITAL and not (casing[there] & FORCED and is_common):
-        cluster, broad = field(entry, CAPITAL_CLUSTER) + 256, field(entry, BROAD_CLUSTER) + 256
-    else:
-        cluster = broad = 512 if shape[there] & DIGIT else field(entry, LOWER_CLUSTER) + 1
-    return int(np.int64(word[there])), form, cluster, broad
+def _views(word: Hashes, shape: Shapes, casing: Casing, entries: Entries) -> tuple[Entries, Offsets]:
+    """How tokens look to their neighbours: rows of word, form, cluster, broad cluster and name role.
+
+    Token `i` has row `row[i]`. Two rows of zeros stand around each line.
+    """
+    row = np.empty(len(word), np.int32)
+    rows = 0
+    for at in range(len(word)):
+        row[at] = rows = rows + (1 + _WINDOW if shape[at] & LINE_START else 1)
+    views = np.zeros((rows + 1 + _WINDOW, 5), np.int64)
+    for at, entry in enumerate(entries):
+        form = _form(word[at], shape[at], casing[at], entry)
+        identity, role = np.int64(word[at]), field(entry, NAME_ROLE) + 4 if shape[at] & HAS_CAPITAL else 0
+        if shape[at] & PUNCTUATION:
+            identity = cluster = broad = form
+        elif shape[at] & HAS_CAPITAL and not casing[at] & TRULY_LOWER:
+            cluster, broad = field(entry, CAPITAL_CLUSTER) + 256, field(entry, BROAD_CLUSTER) + 256
+        else:
+            cluster = broad = 512 if shape[at] & DIGIT else field(entry, LOWER_CLUSTER) + 1
+        for column, value in enumerate((identity, form, cluster, broad, role)):
+            views[row[at], column] = value
+    return views, row
+
+
+@kernel
+def _view(views: Entries, row: int) -> tuple[int, int, int, int, int]:
+    return views[row, 0], views[row, 1], views[row, 2], views[row, 3], views[row, 4]
 
 
 @kernel
@@ -158,23 +171,21 @@ def extract(
     places = name_places(word, shape)
     entries = look_up(lexicon, word)
     casing, witness = true_case(word, shape, entries)
+    views, row = _views(word, shape, casing, entries)
     known = known_names(names, word, shape, places)
     rows = np.empty((len(places), FEATURES), np.int32)
     for index, place in enumerate(places):
         at = np.int64(place)
-        word0, form0, cluster0, broad0 = _seen(word, shape, casing, entries, at, 0)
-        word_l, form_l, cluster_l, broad_l = _seen(word, shape, casing, entries, at, -1)
-        word_r, form_r, cluster_r, broad_r = _seen(word, shape, casing, entries, at, 1)
-        word_ll, form_ll, _, broad_ll = _seen(word, shape, casing, entries, at, -2)
-        word_rr, form_rr, _, broad_rr = _seen(word, shape, casing, entries, at, 2)
+        word0, form0, cluster0, broad0, role = _view(views, np.int64(row[at]))
+        word_l, form_l, cluster_l, broad_l, role_l = _view(views, row[at] - 1)
+        word_r, form_r, cluster_r, broad_r, role_r = _view(views, row[at] + 1)
+        word_ll, form_ll, _, broad_ll, _ = _view(views, row[at] - 2)
+        word_rr, form_rr, _, broad_rr, _ = _view(views, row[at] + 2)
         prefix, suffix, length = _letters(codes, start[at], end[at])
         entry = entries[at]
         style = shape[at] & (IN_HEADLINE | SENTENCE_START)
         case = shape[at] & _LETTER_CASE
         forced = casing[at] & FORCED
-        role = field(entry, NAME_ROLE)
-        role_l = field(entries[at - 1], NAME_ROLE) if form_l and shape[at - 1] & HAS_CAPITAL else -1
-        role_r = field(entries[at + 1], NAME_ROLE) if form_r and shape[at + 1] & HAS_CAPITAL else -1
         joined_l = index > 0 and places[index - 1] == at - 1
         joined_r = index + 1 < len(places) and places[index + 1] == at + 1
         starts, ends, crosses = known[index, STARTS], known[index, ENDS], known[index, CROSSES]
@@ -183,8 +194,8 @@ def extract(
         follows = known[index + 1, STARTS] if joined_r else -1
         elsewhere_l = elsewhere_r = -1
         if 0 <= witness[at] != at:
-            elsewhere_l = _seen(word, shape, casing, entries, np.int64(witness[at]), -1)[3]
-            elsewhere_r = _seen(word, shape, casing, entries, np.int64(witness[at]), 1)[3]
+            elsewhere_l = views[row[witness[at]] - 1, 3]
+            elsewhere_r = views[row[witness[at]] + 1, 3]
         values = (
             # The token itself.
             _pair(case, style),
@@ -231,15 +242,15 @@ def extract(
             # Listed names.
             _pair(starts, crossed),
             _pair(ends, crosses),
-            _pair(_pair(starts, ends), form0),
-            _pair(ended, _pair(crossed > 0, starts)),
-            _pair(follows, _pair(crosses > 0, ends)),
-            _pair(_pair(crossed >> 3, crosses >> 3), form0),
+            _pair(_pair(starts, ends >> _COARSE), form0),
+            _pair(ended >> _COARSE, _pair(crossed > 0, starts >> _COARSE)),
+            _pair(follows >> _COARSE, _pair(crosses > 0, ends >> _COARSE)),
+            _pair(_pair(crossed >> LENGTH_SHIFT, crosses >> LENGTH_SHIFT), form0),
             # The same word elsewhere in the document.
-            _pair(elsewhere_l, 0),
-            _pair(elsewhere_r, 0),
-            _pair(0, 0),
+            _pair(elsewhere_l, forced),
+            _pair(elsewhere_r, forced),
+            _pair(casing[at], _pair(joined_l, joined_r)),
         )
         for feature in range(FEATURES):
-            rows[index, feature] = mix(np.uint64(values[feature]), feature << 40) >> np.uint64(47)
+            rows[index, feature] = mix(np.uint64(values[feature]), feature << 40) >> np.uint64(64 - _ROW_BITS)
     return places, rows

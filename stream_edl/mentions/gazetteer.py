@@ -1,6 +1,6 @@
-"""The tagger's own list of names: a lossy hash table of 16 bits a name, with its type.
+"""The tagger's own list of names: a lossy hash table of 16 bits a name, with its kind and fame.
 
-It is only evidence, so about one false hit in two thousand does no harm.
+It is only evidence, so about one false hit in a thousand does no harm.
 """
 
 import numpy as np
@@ -16,11 +16,13 @@ Gazetteer = NDArray[np.uint16]
 
 STARTS, ENDS, CROSSES = range(3)
 """The columns of `known_names`."""
-LONGEST_NAME = 9
+LENGTH_SHIFT = 4
+FAMOUS = 8
+"""Added to the kind of a much linked name."""
 
+_LONGEST_NAME = 9
 _BUCKET = 4
-_KIND_BITS = 3
-_KIND_MASK = (1 << _KIND_BITS) - 1
+_KIND_MASK = (1 << LENGTH_SHIFT) - 1
 _HYPHEN, _AMPERSAND, _AND = word_hashes(["-", "&", "and"])
 
 
@@ -56,7 +58,7 @@ def make_gazetteer(word: Hashes, bounds: Offsets, kinds: NDArray[np.uint8], slot
 
 @kernel
 def known_names(gazetteer: Gazetteer, word: Hashes, shape: Shapes, places: Offsets) -> NDArray[np.uint8]:
-    """For each of `places[c]`, the longest listed name that STARTS there, ENDS there, and CROSSES to the next.
+    """For each of `places[c]`, the longest listed name that STARTS there, ENDS there and CROSSES on.
 
     A name is given by its length (up to 3) and its kind, or 0.
     """
@@ -65,14 +67,14 @@ def known_names(gazetteer: Gazetteer, word: Hashes, shape: Shapes, places: Offse
         if not shape[places[first]] & HAS_CAPITAL:
             continue
         key = np.uint64(0)
-        for last in range(first, min(first + LONGEST_NAME, len(places))):
+        for last in range(first, min(first + _LONGEST_NAME, len(places))):
             at = places[last]
             if last > first and (at != places[last - 1] + 1 or shape[at] & LINE_START):
                 break
             key = _extend(key, word[at])
             slot = _place(gazetteer, key)[0] if shape[at] & (HAS_CAPITAL | DIGIT) else -1
             if slot >= 0 and gazetteer[slot]:
-                name = min(last - first + 1, 3) << _KIND_BITS | gazetteer[slot] & _KIND_MASK
+                name = min(last - first + 1, 3) << LENGTH_SHIFT | gazetteer[slot] & _KIND_MASK
                 known[first, STARTS] = name
                 known[last, ENDS] = known[last, ENDS] or name
                 for inside in range(first, last):

@@ -24,8 +24,9 @@ from stream_edl.text.shapes import HAS_CAPITAL, LINE_START, PUNCTUATION
 from stream_edl.text.tokens import Offsets, Tokens
 
 Spans = NDArray[np.int32]
+Scores = NDArray[np.int32]
 
-FORMAT = "stream-edl tagger 1"
+FORMAT = "stream-edl tagger 2"
 SHIPPED_TAGGER = PACKAGE_DATA / "tagger.npz"
 
 KINDS = (int(Kind.PER), int(Kind.ORG), int(Kind.LOC), int(Kind.MISC))
@@ -37,6 +38,8 @@ WEIGHT_UNIT = 1 / 48
 """The log-odds of one step of a stored weight."""
 
 _IMPOSSIBLE = -(1 << 40)
+_SIGNS = np.uint64(0x8080808080808080)
+_EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,13 @@ class Tagger:
     def version(self) -> str:
         return f"tagger-{crc32(self.weights.data, crc32(self.lexicon.data, crc32(self.gazetteer.data))):08x}"
 
+    @cached_property
+    def _packed(self) -> NDArray[np.uint64]:
+        return self.weights.view(np.uint64)
+
     def detect(self, text: str, tokens: Tokens) -> Spans:
         places, features = extract(*tokens, self.lexicon, self.gazetteer)
-        return best_spans(self.weights, features, places, tokens.shape)
+        return best_spans(score(self._packed, features), places, tokens.shape)
 
     def save(self, path: Path) -> None:
         """Write the file whole or not at all."""
@@ -90,22 +97,36 @@ def may_continue(places: Offsets, shape: Shapes, index: int) -> bool:
 
 
 @kernel
-def best_spans(weights: NDArray[np.int8], features: Features, places: Offsets, shape: Shapes) -> Spans:
+def score(packed: NDArray[np.uint64], features: Features) -> Scores:
+    """The sums `[c, LABELS]` of each place's rows of weights.
+
+    Eight weights are read as one word. Made unsigned, they add up in 16-bit lanes that cannot overflow.
+    """
+    scores = np.empty((len(features), LABELS), np.int32)
+    for index in range(len(features)):
+        for half in range(LABELS // 8):
+            even = odd = np.uint64(0)
+            for feature in range(FEATURES):
+                eight = packed[np.uint32(features[index, feature]), half] ^ _SIGNS
+                even += eight & _EVEN_BYTES
+                odd += eight >> np.uint64(8) & _EVEN_BYTES
+            for lane in range(8):
+                total = np.int64(odd if lane & 1 else even) >> lane // 2 * 16 & 0xFFFF
+                scores[index, 8 * half + lane] = total - 128 * FEATURES
+    return scores
+
+
+@kernel
+def best_spans(label_scores: Scores, places: Offsets, shape: Shapes) -> Spans:
     """The best-scoring names, as rows of first token, end token and kind.
 
     A name has a capital, and neither starts nor ends with punctuation.
     """
-    scores = np.empty(LABELS, np.int32)
     closed = 0  # The best score with no name open.
     opened, opened_at = np.empty(TYPES, np.int64), np.zeros(TYPES, np.int64)
     closing = np.empty((len(places), 2), np.int32)  # The first place and type of a name that ends here.
     for index, at in enumerate(places):
-        for label in range(LABELS):
-            scores[label] = 0
-        for feature in range(FEATURES):
-            row = features[index, feature]
-            for label in range(LABELS):
-                scores[label] += weights[row, label]
+        scores = label_scores[index]
         before, closing[index, 0] = closed, -1
         is_word, continues = not shape[at] & PUNCTUATION, may_continue(places, shape, index)
         for kind in range(TYPES):

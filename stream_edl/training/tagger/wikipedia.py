@@ -1,0 +1,125 @@
+"""What the tagger takes from a Wikipedia extract: running text, names, and linked news sentences."""
+
+import lzma
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from stream_edl.kb import layout
+from stream_edl.kb.store import KnowledgeBase
+from stream_edl.text.kinds import Kind
+from stream_edl.training.tagger.conventions import conform, has_job_title
+from stream_edl.training.tagger.examples import PER, UNLABELLED, Example, types_of
+from stream_edl.training.tagger.grammar import plurals
+
+_QUALIFIER = re.compile(r" \(.*\)$|, .*")
+_NAME = re.compile(r"(?!Lists? of)[A-ZÀ-Þ][\w.'’&-]*(?: [\w.'’&-]+){0,6}(?<!['’]s)")
+_ENDS_AS_A_NAME = re.compile(r"(?:^|[ -])[^a-z ][^ ]*$")
+_DEMONYM = re.compile(
+    r"((?:[A-Z][a-z]+(?<!an|sh|se|ch) )?[A-Z][a-z]+(?:an|ish|ese|[^a]i|ch|ek|iss|ic|ine)) [a-z]"
+)
+_LEAST_PEOPLE = 3
+_SLOTS = {
+    "human": "person",
+    "sovereign state": "country",
+    "state of the United States": "state",
+    "big city": "city",
+    "city": "city",
+    "town": "city",
+    "capital": "city",
+    "city of the United States": "city",
+    "association football club": "club",
+    "business": "business",
+    "enterprise": "business",
+    "organization": "organisation",
+    "political party": "party",
+    "film": "work",
+    "television series": "work",
+    "album": "work",
+}
+
+
+class Extract:
+    """A folder that `kb build` reads too. The knowledge base built from it gives its entities' kinds."""
+
+    def __init__(self, folder: Path, kb: KnowledgeBase) -> None:
+        self._folder = folder
+        self._kb = kb
+        bounds, profiles = kb.profiles(np.arange(kb.size, dtype=np.uint32))
+        self._kinds = profiles[bounds[:-1] + layout.KIND].tolist()
+
+    def texts(self) -> Iterator[str]:
+        for name in ("leads", "current-events"):
+            yield from (row["text"] for row in self._rows(name))
+        for article in self._rows("articles"):
+            yield from (paragraph["text"] for paragraph in article["paragraphs"])
+
+    def names(self) -> dict[str, Kind]:
+        """Titles, the most linked first, and then aliases and the anchors of links."""
+        pairs = [(_QUALIFIER.sub("", entity["title"]), entity["title"]) for entity in self._entities]
+        pairs += [
+            (alias, entity["title"]) for entity in self._entities for alias in entity.get("aliases", ())
+        ]
+        with lzma.open(self._folder / "anchors.tsv.xz", "rt", encoding="utf-8") as lines:
+            pairs += [(anchor, title) for anchor, title, *_ in (line.split("\t") for line in lines)]
+        names = dict.fromkeys(sorted(self._demonyms), Kind.MISC)
+        for name, title in pairs:
+            if name not in names and _is_name(name):
+                kind = self._kind(name, title)
+                if not has_job_title(name, types_of(kind)):
+                    names[name] = kind
+        return names
+
+    @cached_property
+    def fillers(self) -> dict[str, list[str]]:
+        """Names for the slots of the grammar, the most linked first."""
+        fillers = defaultdict(list)
+        for entity in self._entities:
+            name = _QUALIFIER.sub("", entity["title"])
+            slot = next((_SLOTS[kind] for kind in entity.get("instance_of", ()) if kind in _SLOTS), None)
+            if slot and _is_name(name) and not has_job_title(name, PER):
+                fillers[slot].append(name)
+            if slot == "person" and (demonym := _DEMONYM.match(entity.get("description", ""))):
+                fillers["demonym"].append(demonym[1])
+        return fillers
+
+    def news(self) -> Iterator[Example]:
+        """Editors link only some names, so a link tells where a name is, and no link tells nothing."""
+        for row in self._rows("current-events"):
+            text = row["text"]
+            spans = [
+                (start, end, types_of(kind))
+                for start, end, title in row["links"]
+                if _is_name(text[start:end]) and (kind := self._kind(text[start:end], title)) != Kind.CONCEPT
+            ]
+            if " " in text and text.endswith((".", ")")):  # The others are headings.
+                yield conform(Example(text, spans, UNLABELLED))
+
+    def _kind(self, name: str, title: str) -> Kind:
+        if name in self._demonyms:
+            return Kind.MISC
+        row = self._kb.resolve(title)
+        return Kind.UNKNOWN if row is None else Kind(self._kinds[row])
+
+    @cached_property
+    def _demonyms(self) -> set[str]:
+        words = {word for word, count in Counter(self.fillers["demonym"]).items() if count >= _LEAST_PEOPLE}
+        return {*words, *plurals(words)} - {*self.fillers["country"], *self.fillers["state"]}
+
+    @cached_property
+    def _entities(self) -> list[dict[str, Any]]:
+        return list(self._rows("entities"))
+
+    def _rows(self, name: str) -> Iterator[dict[str, Any]]:
+        with lzma.open(self._folder / f"{name}.jsonl.xz") as lines:
+            yield from map(msgspec.json.decode, lines)
+
+
+def _is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text) and _ENDS_AS_A_NAME.search(text))
