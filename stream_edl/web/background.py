@@ -1,23 +1,38 @@
-"""Blocking calls, kept off the server's event loop."""
+"""Blocking calls, kept off the server's event loop.
+
+They run on daemon threads. An executor's would keep the process alive while a broker is down.
+"""
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 Answer = TypeVar("Answer")
 
+_calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
+_idle = threading.Semaphore(0)
+
 
 def in_background(call: Callable[[], Answer]) -> Future[Answer]:
-    """Run it on a daemon thread. An executor's would keep the process alive while a broker is down."""
+    """Start it at once, on an idle thread or else a new one."""
     future: Future[Answer] = Future()
     future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(call())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="console call", daemon=True).start()
+    if not _idle.acquire(blocking=False):
+        threading.Thread(target=_serve, name="console call", daemon=True).start()
+    _calls.put((call, future))
     return future
+
+
+def _serve() -> None:
+    while True:
+        _settle(*_calls.get())
+        _idle.release()
+
+
+def _settle(call: Callable[[], Answer], future: Future[Answer]) -> None:
+    try:
+        future.set_result(call())
+    except Exception as error:
+        future.set_exception(error)

@@ -57,7 +57,7 @@ export function when(value) {
 export const TYPES = {
   PER: "Person",
   ORG: "Organisation",
-  GPE: "Country or town",
+  GPE: "Country, state or town",
   LOC: "Place",
   FAC: "Facility",
   MISC: "Other",
