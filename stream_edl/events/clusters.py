@@ -1,4 +1,4 @@
-"""The `nil-mentions` topic, which feeds the clusters of unknown names, and `nil-clusters`, which lists them."""
+"""The clusters of unknown names: `nil-mentions` feeds them, and `nil-clusters` lists them."""
 
 from typing import Annotated, Literal
 

@@ -18,6 +18,7 @@ MERGE_ODDS = 3.0
 MERGE_COSINE = 0.6
 
 _WITNESSES = 3  # So many sightings in a row must agree that time has passed: one may be misdated.
+_SWEEP_DAYS = 30
 _MOST_LENT_IDS = 8
 _SURE = (Relation.EQUAL, Relation.VARIANT)
 
@@ -137,7 +138,7 @@ class Block(Struct, array_like=True, gc=False):
     def _retire(self, day: int) -> list[Cluster]:
         before = self.days
         self.days = [*before[1 - _WITNESSES :], day]
-        if len(self.days) < _WITNESSES or self.days == before:
+        if len(self.days) < _WITNESSES or min(self.days) // _SWEEP_DAYS == min(before) // _SWEEP_DAYS:
             return []
         limit = (min(self.days) - RETIREMENT_DAYS) * DAY
         old = [each for each in self.clusters if each.time is not None and each.time < limit]

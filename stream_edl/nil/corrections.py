@@ -73,7 +73,7 @@ def promote(
     kind: MentionType | None = None,
     description: str | None = None,
 ) -> Corrected:
-    """Make a cluster a new entity, by default with its own id, or give its names to the entity `attach_to`."""
+    """Make a cluster a new entity, by default with its own id, or give its names to `attach_to`."""
     whole = directory.get(cluster)
     names = list(dict.fromkeys([name or whole.name, whole.name, *whole.aliases]))
     kind = kind or whole.type

@@ -14,6 +14,7 @@ from stream_edl.text.kinds import Kind
 
 DAY = 86_400
 
+_ENOUGH_TEXT = 0.3  # As when both sides have a long sentence.
 _PERSON, _ORGANISATION = 1 << Kind.PER, 1 << Kind.ORG
 _PLACE = 1 << Kind.GPE | 1 << Kind.LOC | 1 << Kind.FAC
 KIND_BITS = {"PER": _PERSON, "ORG": _ORGANISATION, "GPE": _PLACE, "LOC": _PLACE, "FAC": _PLACE}
@@ -35,8 +36,9 @@ class Cluster(Struct, array_like=True, gc=False):
     """What decides who joins. `mark` is the founder's, and `name` and `given` are the fullest name's.
 
     `turn` is the block's when the cluster last grew. `merged_by` is the sighting that merged it, and
-    `lent_ids` are the others' ids that its mentions may have been given. `sealed` says that a person has ruled on it.
-    `tally` is an encoded `Tally`, so that only the cluster which a mention joins has to be decoded.
+    `lent_ids` are the others' ids that its mentions may have been given. `sealed` says that a person
+    has ruled on it. `tally` is an encoded `Tally`, so that only the cluster which a mention joins has
+    to be decoded.
     """
 
     mark: bytes
@@ -86,7 +88,9 @@ FEATURES = (
     "size",
     "topic, by size",
     "text, by size",
+    "dated",
     "same week",
+    "full name, little text",
 )
 
 
@@ -116,5 +120,7 @@ def features(sighting: Sighting, cluster: Cluster, relation: Relation) -> tuple[
         size,
         topic * size,
         text * size,
+        days is not None,
         0.0 if days is None else 7 / (7 + days),
+        0.0 if one_word and person else max(0.0, 1 - text / _ENOUGH_TEXT),
     )

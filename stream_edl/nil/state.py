@@ -10,26 +10,26 @@ from stream_edl.events.codec import encode
 from stream_edl.events.entities import EntityEvent
 from stream_edl.events.topics import Record, Topic, digest
 from stream_edl.nil import model
-from stream_edl.nil.blocks import MOST_CLUSTERS, Block
+from stream_edl.nil.blocks import Block
 from stream_edl.nil.evidence import Cluster, Sighting, mark_for
 from stream_edl.nil.mentions import sighting_of
-from stream_edl.nil.routing import AnyChange, cluster_id, mark_of
-from stream_edl.nil.tally import Ledger, Row, Tally, mentions_in
+from stream_edl.nil.routing import MARK_BYTES, AnyChange, cluster_id, mark_of
+from stream_edl.nil.tally import MOST_ROWS, Ledger, Row, Tally, iso, mentions_in
 
 FORMAT = 1
 
 _MOST_TOKENS = 256
-_MOST_RETIRED = 4 * MOST_CLUSTERS
+_MOST_RETIRED = MOST_ROWS // 4
 
 
 class State(Struct, array_like=True, gc=False):
-    """`tokens` are the latest corrections'. `retired` pairs a cause with the mark of a cluster that it ended."""
+    """`tokens` are the latest corrections'. `retired` has pairs of marks: a cause, and what it retired."""
 
     format: int
     block: Block
     ledger: Ledger = field(default_factory=Ledger)
     tokens: list[str] = []
-    retired: list[tuple[bytes, bytes]] = []
+    retired: bytes = b""
 
 
 class _Format(Struct, array_like=True):
@@ -151,7 +151,7 @@ class Editor:
             cluster.name, cluster.given, cluster.context = fresh.name, fresh.given, fresh.context
             cluster.kinds, cluster.time, cluster.sightings = fresh.kinds, fresh.time, fresh.sightings
             if len(times) >= tally.rows:
-                tally.first, tally.last = min(times, default=None), max(times, default=None)
+                tally.first, tally.last = iso(min(times, default=None)), iso(max(times, default=None))
         else:  # Nothing is left, so it must not draw the documents that it has just lost.
             cluster.name = cluster.given = cluster.mark.hex()
 
@@ -224,9 +224,13 @@ class Editor:
         """Emit a tombstone for each cluster that this cause has retired, now or when it first came."""
         state = self._state
         if clusters:
-            state.retired = [*state.retired, *((cause, each.mark) for each in clusters)][-_MOST_RETIRED:]
-        for by, mark in state.retired:
-            if by == cause and not self._block.find(mark):
+            pairs = b"".join(cause + each.mark for each in clusters)
+            state.retired = (state.retired + pairs)[-2 * MARK_BYTES * _MOST_RETIRED :]
+        at = state.retired.find(cause)
+        while at >= 0:
+            mark = state.retired[at + MARK_BYTES : at + 2 * MARK_BYTES]
+            is_cause, at = at % (2 * MARK_BYTES) == 0, state.retired.find(cause, at + 1)
+            if is_cause and not self._block.find(mark):
                 self._opened.pop(mark, None)
                 self._out.append(Record(Topic.NIL_CLUSTERS, cluster_id(self._block.key, mark), None))
 

@@ -7,6 +7,7 @@ very same state.
 
 from datetime import datetime, timedelta
 from hashlib import blake2b
+from itertools import compress
 from struct import Struct as Layout
 from typing import NamedTuple, get_args
 from urllib.parse import urlsplit
@@ -82,30 +83,25 @@ def _offset(rows: bytes, mark: int) -> int:
     return -1
 
 
-class Counted(Struct, array_like=True, gc=False):
-    """An alias or an outlet, its live rows, and when it first came."""
-
-    value: str
-    first: int | None = None
-    count: int = 0
-
-
 class Shown(Struct, array_like=True, gc=False):
     mark: bytes
     example: Example | None
 
 
 class Tally(Struct, array_like=True, gc=False):
-    """`tags` and `prints` are those of the latest stories."""
+    """`tags` and `prints` are those of the latest stories. Times are ISO 8601 in UTC, so they sort."""
 
     rows: int = 0
     documents: int = 0
     mentions: int = 0
-    first: int | None = None
-    last: int | None = None
+    first: str | None = None
+    last: str | None = None
     types: list[int] = field(default_factory=lambda: [0] * len(_TYPES))
-    aliases: list[Counted] = []
-    sources: list[Counted] = []
+    aliases: list[str] = []
+    alias_rows: list[int] = []
+    sources: list[str] = []
+    source_rows: list[int] = []
+    source_times: list[str | None] = []
     shown: list[Shown] = []
     tags: bytes = b""
     prints: bytes = b""
@@ -113,7 +109,7 @@ class Tally(Struct, array_like=True, gc=False):
 
     def admit(self, mention: NilMention, sighting: Sighting, cluster: bytes, ledger: Ledger) -> Row:
         """Decide what a new sighting counts towards. Its row is not live yet."""
-        event, time = mention.event, sighting.time
+        event, time = mention.event, iso(sighting.time)
         story = own = _tag(event.document)
         original = copied_from(self.prints, mention.fingerprint) if self.prints else -1
         if original < 0:
@@ -132,10 +128,18 @@ class Tally(Struct, array_like=True, gc=False):
                 del self.shown[gone[0] if gone else 1]
             self.shown.append(Shown(sighting.mark, None))
         name = " ".join((event.name or "").split()).encode()[:_NAME_BYTES].decode(errors="ignore")
-        alias = _place(self.aliases, name, None, MOST_ALIASES)
-        source = _NONE if copy else _place(self.sources, _outlet(event), time, MOST_SOURCES)
+        alias = _place(self.aliases, self.alias_rows, name, MOST_ALIASES)
+        source = _NONE if copy else self._source(event, time)
         kind = _TYPES.index(event.type or "MISC")
         return Row(sighting.mark, 0, cluster, story, False, copy, twin, alias, source, kind)
+
+    def _source(self, event: EntityEvent, time: str | None) -> int:
+        at = _place(self.sources, self.source_rows, _outlet(event), MOST_SOURCES)
+        if at == len(self.source_times):
+            self.source_times.append(time)
+        elif at != _NONE and time:
+            self.source_times[at] = min(time, self.source_times[at] or time)
+        return at
 
     def count(self, row: Row, step: int, *, told: bool) -> None:
         """Count a row in (1) or out (-1). `told` says that another live row has its story."""
@@ -144,9 +148,9 @@ class Tally(Struct, array_like=True, gc=False):
         self.mentions += step * row.mentions
         self.types[row.type] += step
         if row.alias != _NONE:
-            self.aliases[row.alias].count += step
+            self.alias_rows[row.alias] += step
         if row.source != _NONE:
-            self.sources[row.source].count += step
+            self.source_rows[row.source] += step
 
     def discount(self, mention: NilMention, mark: bytes) -> None:
         """Count out a document whose row is forgotten."""
@@ -161,19 +165,19 @@ class Tally(Struct, array_like=True, gc=False):
                 shown.example = event and _example(event)
 
     def summary(self, cluster: str, merged_into: str | None) -> NilCluster:
-        live = [alias for alias in self.aliases if alias.count] or self.aliases[:1]
-        name = max(live, key=_fullness).value if len(live) > 1 else live[0].value
+        live = dict(compress(zip(self.aliases, self.alias_rows, strict=True), self.alias_rows))
+        name = max(live or self.aliases[:1], key=lambda alias: _fullness(alias, live.get(alias, 0)))
         return NilCluster(
             id=cluster,
             name=name,
-            aliases=[alias.value for alias in live if alias.value != name],
+            aliases=[alias for alias in live if alias != name],
             type=_TYPES[self.types.index(max(self.types))] if self.documents else "MISC",
             documents=self.documents,
             copies=max(0, self.rows - self.documents),
             mentions=self.mentions,
-            sources={source.value: _iso(source.first) for source in self.sources if source.count},
-            first_seen=_iso(self.first),
-            last_seen=_iso(self.last),
+            sources=dict(compress(zip(self.sources, self.source_times, strict=True), self.source_rows)),
+            first_seen=self.first,
+            last_seen=self.last,
             examples=[shown.example for shown in self.shown if shown.example],
             merged_into=merged_into,
             entity=self.entity,
@@ -185,22 +189,19 @@ def mentions_in(event: EntityEvent) -> int:
     return min(len(event.spans) + len(event.title_spans), 0xFFFF)
 
 
-def _fullness(alias: Counted) -> tuple[bool, bool, bool, int, int]:
+def _fullness(name: str, count: int) -> tuple[bool, bool, bool, int, int]:
     """The name to show is of several words, not in capitals, with no leading initial, and often used."""
-    name = alias.value
-    return " " in name, not name.isupper(), name[1:2] not in ". ", alias.count, len(name)
+    return " " in name, not name.isupper(), name[1:2] not in ". ", count, len(name)
 
 
-def _place(entries: list[Counted], value: str, time: int | None, most: int) -> int:
-    for at, entry in enumerate(entries):
-        if entry.value == value:
-            if time is not None and (entry.first is None or time < entry.first):
-                entry.first = time
-            return at
-    if len(entries) == most:
+def _place(values: list[str], counts: list[int], value: str, most: int) -> int:
+    if value in values:
+        return values.index(value)
+    if len(values) == most:
         return _NONE
-    entries.append(Counted(value, time))
-    return len(entries) - 1
+    values.append(value)
+    counts.append(0)
+    return len(values) - 1
 
 
 def _tag(text: str) -> bytes:
@@ -225,5 +226,5 @@ def _example(event: EntityEvent) -> Example | None:
     return None
 
 
-def _iso(time: int | None) -> str | None:
+def iso(time: int | None) -> str | None:
     return None if time is None else f"{(_EPOCH + timedelta(0, time)).isoformat()}Z"

@@ -18,43 +18,44 @@ from stream_edl.text.names import fold
 
 ENDINGS = PACKAGE_DATA / "clusters-endings.json"
 
+
+def _words(text: str) -> set[str]:
+    return set(text.split())
+
+
 _LEGAL_FORMS = {*LEGAL_FORMS.replace(".", "").split(), "and"}
-_HONORIFICS = set(HONORIFICS.split())
-_RANKS = set("king queen pope emperor president senator governor admiral colonel captain lord rev".split())
+_HONORIFICS = _words(HONORIFICS)
+_RANKS = _words("king queen pope emperor president senator governor admiral colonel captain lord rev")
 _GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}
 _MINOR = {"of", "and", "for", "the", "on", "in", "de"}
 _CLUB_MARKS = {"fc", "afc", "cf", "sc", "fk"}
 _PREFIXES = _CLUB_MARKS | {"us", "uk", "nv", "ab", "pt"}
 # What a firm, a party or a club drops from the end of its name in daily use.
-_TRADES = _CLUB_MARKS | set(
-    """group holdings holding international industries technologies technology systems enterprises partners
-    motor motors airlines airways pharmaceuticals therapeutics labs laboratories communications financial
-    capital energy resources software electronics entertainment media networks solutions services ventures
-    department party university football club united city town county rovers wanderers athletic""".split()
+_TRADES = _CLUB_MARKS | _words(
+    "group holdings holding international industries technologies technology systems enterprises partners "
+    "motor motors airlines airways pharmaceuticals therapeutics labs laboratories communications financial "
+    "capital energy resources software electronics entertainment media networks solutions services ventures"
+    " department party university football club united city town county rovers wanderers athletic"
 )
 # A long name with one of these is known by its initials.
-_INSTITUTIONS = set(
-    """administration agency alliance army association authority board bureau center centre commission
-    committee confederation conference congress council department exchange federation force front fund
-    institute league movement nations office organization party service society union university""".split()
+_INSTITUTIONS = _words(
+    "administration agency alliance army association authority board bureau center centre commission "
+    "committee confederation conference congress council department exchange federation force front fund "
+    "institute league movement nations office organization party service society union university"
 )
-_NICKNAMES = {
-    nickname: formal
-    for formal, *nicknames in map(
-        str.split,
-        """abigail abby,alexander alex,andrew andy drew,anthony tony,barbara barb,benjamin ben,bernard bernie,
-        catherine cathy,charles charlie chuck,christopher chris,daniel dan danny,david dave,deborah debbie,
-        donald don,douglas doug,edward ed eddie ted,elizabeth liz beth betty,francis frank,frederick fred,henry hank,
-        geoffrey geoff,gerald gerry,gregory greg,jacob jake,james jim jimmy,jeffrey jeff,jennifer jen jenny,
-        john johnny,jonathan jon,joseph joe joey,joshua josh,katherine kate kathy katie,kenneth ken kenny,
-        lawrence larry,margaret maggie meg peggy,matthew matt,michael mike mick,nicholas nick,patricia trish,
-        patrick pat,peter pete,philip phil phillip,raymond ray,rebecca becky,richard dick rich rick ricky,
-        robert bob bobby rob robbie,ronald ron ronnie,samuel sam,stephen steve steven,susan sue,
-        thomas tom tommy,timothy tim,victoria vicky,william bill billy will,zachary zach,
-        mohammed mohamed muhammad mohammad""".split(","),
-    )
-    for nickname in nicknames
-}
+_GIVEN_NAMES = (
+    "abigail abby, alexander alex, andrew andy drew, anthony tony, barbara barb, benjamin ben, bernard "
+    "bernie, catherine cathy, charles charlie chuck, christopher chris, daniel dan danny, david dave, "
+    "deborah debbie, donald don, douglas doug, edward ed eddie ted, elizabeth liz beth betty, francis "
+    "frank, frederick fred, henry hank, geoffrey geoff, gerald gerry, gregory greg, jacob jake, james jim "
+    "jimmy, jeffrey jeff, jennifer jen jenny, john johnny, jonathan jon, joseph joe joey, joshua josh, "
+    "katherine kate kathy katie, kenneth ken kenny, lawrence larry, margaret maggie meg peggy, matthew "
+    "matt, michael mike mick, nicholas nick, patricia trish, patrick pat, peter pete, philip phil phillip, "
+    "raymond ray, rebecca becky, richard dick rich rick ricky, robert bob bobby rob robbie, ronald ron "
+    "ronnie, samuel sam, stephen steve steven, susan sue, thomas tom tommy, timothy tim, victoria vicky, "
+    "william bill billy will, zachary zach, mohammed mohamed muhammad mohammad"
+)
+_NICKNAMES = {short: formal for formal, *forms in map(str.split, _GIVEN_NAMES.split(",")) for short in forms}
 
 _WORD = re.compile(r"[\w+#]+")
 _DOTTED = re.compile(r"(?<=^u)\.(?=[sk]\b)|(?<=\b\w)\.(?=\w(?:\.|$))(?=[\w.]*$)")
@@ -85,7 +86,7 @@ class Name(NamedTuple):
 
 
 class Endings(Struct):
-    """The last words of names in Wikipedia: how many names end in each, and the plurals of firms and teams."""
+    """How many of Wikipedia's names end in each common word, and the plurals that end firms and teams."""
 
     bearers: dict[str, int]
     plurals: list[str]

@@ -19,8 +19,9 @@ from stream_edl.nil.model import Model
 from stream_edl.training.clusters_lexicon import fit_lexicon
 from stream_edl.training.clusters_stream import Corpus, Told, is_held_out, rows
 
-_STREAMS = 2
 _BRIEFS, _SURNAMES, _INITIALS = 0.15, 0.06, 0.03
+# News has far fewer namesakes than these streams, which matters most where the text decides nothing.
+_PRIOR = {"full name, little text": 1.5}
 _RIDGE = 0.1
 _NEWTON_STEPS = 12
 
@@ -38,12 +39,11 @@ def train(extract: Path, seed: int = 0, say: Callable[[str], None] = lambda _: N
     say("Fitting the lexicon")
     leads = (row["text"] for row in rows(extract, "leads") if not is_held_out(row["title"]))
     lexicon = fit_lexicon(leads, corpus.surroundings())
-    found: list[Choice] = []
-    for number in range(_STREAMS):
-        say(f"Following stream {number + 1} of {_STREAMS}")
-        stream = [_as_news(told, corpus, chance) for told in corpus.stream(seed + number)]
-        found += choices(labelled(stream, linker.link, lexicon))
-    return Model(lexicon, fit_weights(found))
+    say("Fitting the weights")
+    stream = [_as_news(told, corpus, chance) for told in corpus.stream(seed)]
+    found = list(choices(labelled(stream, linker.link, lexicon)))
+    weights = zip(FEATURES, fit_weights(found), strict=True)
+    return Model(lexicon, tuple(weight + _PRIOR.get(feature, 0) for feature, weight in weights))
 
 
 def labelled(

@@ -29,7 +29,7 @@ _COMMON_ENDING = 8
 
 
 def count_endings(entities: Iterable[dict[str, Any]]) -> Endings:
-    """From the extract's rows. A plural counts if it ends several organisations' names and hardly a person's."""
+    """A plural counts if it ends the names of several organisations, and of hardly any people."""
     bearers, people, organisations = Counter[str](), Counter[str](), Counter[str]()
     for entity in entities:
         words = words_of(plain(entity["title"]).partition(",")[0])

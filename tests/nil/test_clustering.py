@@ -8,6 +8,8 @@ from stream_edl.nil import memory
 from stream_edl.nil.memory import MemoryClusters
 from tests.nil.newsroom import STRIKER, SURGEON, Newsroom, linked
 
+NAMESAKES = [text.format("Ada Obi") for text in SURGEON + STRIKER]
+
 
 def ids(*texts, **fields):
     """The id of each text's first name, which must be the same in memory and in the table."""
@@ -84,9 +86,9 @@ def test_text_that_is_not_english_makes_no_cluster():
 
 
 def test_ids_do_not_depend_on_hash_randomisation():
-    script = "from tests.nil.test_clustering import *; print(ids(*(t.format('Ada Obi') for t in SURGEON + STRIKER)))"
+    script = "from tests.nil.test_clustering import *; print(ids(*NAMESAKES))"
     there = subprocess.check_output([sys.executable, "-c", script], env={**os.environ, "PYTHONHASHSEED": "7"})
-    assert there.decode().strip() == str(ids(*(text.format("Ada Obi") for text in SURGEON + STRIKER)))
+    assert there.decode().strip() == str(ids(*NAMESAKES))
 
 
 def test_memory_is_bounded(monkeypatch):
