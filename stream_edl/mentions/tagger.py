@@ -37,6 +37,7 @@ LABELS = 4 * TYPES
 WEIGHT_UNIT = 1 / 48
 """The log-odds of one step of a stored weight."""
 
+_MOST_CHARACTERS = 300  # Anything longer is no name, and would be copied into every event about it.
 _IMPOSSIBLE = -(1 << 40)
 _SIGNS = np.uint64(0x8080808080808080)
 _EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
@@ -60,7 +61,7 @@ class Tagger:
 
     def detect(self, text: str, tokens: Tokens) -> Spans:
         places, features = extract(*tokens, self.lexicon, self.gazetteer)
-        return best_spans(score(self._packed, features), places, tokens.shape)
+        return best_spans(score(self._packed, features), places, tokens.start, tokens.end, tokens.shape)
 
     def save(self, path: Path) -> None:
         """Write the file whole or not at all."""
@@ -117,7 +118,7 @@ def score(packed: NDArray[np.uint64], features: Features) -> Scores:
 
 
 @kernel
-def best_spans(label_scores: Scores, places: Offsets, shape: Shapes) -> Spans:
+def best_spans(label_scores: Scores, places: Offsets, start: Offsets, end: Offsets, shape: Shapes) -> Spans:
     """The best-scoring names, as rows of first token, end token and kind.
 
     A name has a capital, and neither starts nor ends with punctuation.
@@ -142,21 +143,23 @@ def best_spans(label_scores: Scores, places: Offsets, shape: Shapes) -> Spans:
             opened[kind] = running + scores[MIDDLE + kind]
             if is_word and before + scores[FIRST + kind] > opened[kind]:
                 opened[kind], opened_at[kind] = before + scores[FIRST + kind], index
-    return _trace_back(closing, places, shape)
+    return _trace_back(closing, places, start, end, shape)
 
 
 @kernel
-def _trace_back(closing: NDArray[np.int32], places: Offsets, shape: Shapes) -> Spans:
+def _trace_back(
+    closing: NDArray[np.int32], places: Offsets, start: Offsets, end: Offsets, shape: Shapes
+) -> Spans:
     spans = np.empty((len(places), 3), np.int32)
     row, index = len(places), len(places) - 1
     while index >= 0:
         if closing[index, 0] >= 0:
-            first, end, flags = places[closing[index, 0]], places[index] + 1, 0
-            for at in range(first, end):
+            first, stop, flags = places[closing[index, 0]], places[index] + 1, 0
+            for at in range(first, stop):
                 flags |= shape[at]
-            if flags & HAS_CAPITAL:
+            if flags & HAS_CAPITAL and end[stop - 1] - start[first] <= _MOST_CHARACTERS:
                 row -= 1
-                spans[row, 0], spans[row, 1], spans[row, 2] = first, end, KINDS[closing[index, 1]]
+                spans[row, 0], spans[row, 1], spans[row, 2] = first, stop, KINDS[closing[index, 1]]
             index = closing[index, 0]
         index -= 1
     return spans[row:]

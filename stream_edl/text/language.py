@@ -4,7 +4,7 @@ from stream_edl.compiled import kernel
 from stream_edl.text.characters import CASELESS, CLASS_MASK, SMALL, Codes, character
 from stream_edl.text.names import Hashes, is_among, word_set
 from stream_edl.text.sentences import Shapes
-from stream_edl.text.shapes import DIGIT, LOWER
+from stream_edl.text.shapes import CAPITALISED, DIGIT, LOWER
 from stream_edl.text.tokens import Offsets, Tokens
 
 # Frequent in English, and rare in the other languages of the Latin script.
@@ -19,7 +19,7 @@ _FOREIGN = word_set(
     " een op niet voor zijn och og att som ikke inte det av til pa ja ei oli w z na nie sie je ve bir icin"
     " ile yang dan dari untuk si cu az es de la"
 )
-_ENOUGH_WORDS = 12
+_ENOUGH_WORDS = 8
 _SAMPLE_TOKENS = 400
 _FIRST_NON_LATIN, _LATIN_ADDITIONS = 0x370, 0x1E
 
@@ -43,6 +43,14 @@ def _is_english(codes: Codes, start: Offsets, end: Offsets, word: Hashes, shape:
             words += 1
             if is_among(word[at], _ENGLISH):
                 english += 1
-            elif is_among(word[at], _FOREIGN):
+            elif is_among(word[at], _FOREIGN) and not _is_inside_name(shape, at):
                 foreign += 1
     return words < _ENOUGH_WORDS or english * 12 >= words or foreign * 12 < words or foreign < 2 * english + 3
+
+
+@kernel
+def _is_inside_name(shape: Shapes, at: int) -> bool:
+    """Whether capitals stand close on both sides, as in "Luis de la Torre"."""
+    before = shape[max(at - 1, 0)] | shape[max(at - 2, 0)]
+    after = shape[min(at + 1, len(shape) - 1)] | shape[min(at + 2, len(shape) - 1)]
+    return bool(before & after & CAPITALISED)

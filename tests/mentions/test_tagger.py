@@ -15,6 +15,7 @@ from stream_edl.text.names import fold
 from stream_edl.text.tokens import tokenize
 
 TAGGER = load_detector()
+PIECES = ["Bank", "of", "Oslo", "al", "-", ",", "'s", "747", "U.S.", "\u0301", " ", "\n"]
 
 
 def names(text):
@@ -66,13 +67,18 @@ def test_odd_spellings_give_the_same_names():
     assert found[0] == found[1]
 
 
-@given(st.lists(st.sampled_from([*["Bank", "of", "Oslo", "al", "-", ",", "'s", "747", "U.S.", "́"], " ", "\n"]) | st.text()))
+@given(st.lists(st.sampled_from(PIECES) | st.text()))
 def test_names_are_in_order_apart_and_on_one_line(pieces):
     text = "".join(pieces)
     found = names(text)
     bounds = [at for start, end, _ in found for at in (start, end)]
     assert bounds == sorted(bounds)
     assert all(len(text[start:end].splitlines()) == 1 for start, end, _ in found)
+
+
+@pytest.mark.parametrize("endless", ["Al-" * 2000, "Vantorre" * 2000], ids=len)
+def test_an_endless_word_is_no_name(endless):
+    assert [start for start, _, _ in names(f"Airbus hired Mr {endless}")] == [0]
 
 
 def test_a_long_text_loses_no_name():

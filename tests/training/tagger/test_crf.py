@@ -35,6 +35,7 @@ def test_viterbi_finds_the_best_reading():
         scores = np.random.default_rng(seed).integers(-9000, 6000, (3, LABELS), np.int32)
         best = max(READINGS, key=lambda labels: np.c_[scores, np.zeros(3)][range(3), labels].sum())
         places = [label - label % TYPES for label in best]
-        spans = best_spans(scores, np.arange(3, dtype=np.int32), np.full(3, CAPITALISED, np.uint16))
+        tokens = np.arange(3, dtype=np.int32)
+        spans = best_spans(scores, tokens, tokens, tokens + 1, np.full(3, CAPITALISED, np.uint16))
         assert spans[:, 0].tolist() == [at for at in range(3) if places[at] in (FIRST, ONLY)]
         assert spans[:, 1].tolist() == [at + 1 for at in range(3) if places[at] in (LAST, ONLY)]
