@@ -11,7 +11,7 @@ from stream_edl.text.tokens import tokenize
         "KENYA AND BRAZIL SIGN COFFEE DEAL",
         "Bayer Leverkusen 2 Real Sociedad 1\n" * 30,
         "Jan van der Berg, Luis de la Torre, Ana dos Reis, Ute von der Au, Eva van den Bos\n" * 9,
-        "The mayor said that the new bridge over the river would open in the spring, after two years of work.",
+        "The mayor said that the bridge over the river would open in the spring, after two years of work.",
         "Net profit 3 mln vs 2 mln, sales 40 mln vs 31 mln, avg shares 5 mln vs 4 mln",
         'The sign read "свобода и мир", and the crowd that had come to the square was quiet all day.',
     ],
