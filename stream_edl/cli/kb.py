@@ -76,7 +76,7 @@ def lookup(names: tuple[str, ...], kb: str, live: bool, deployment: Deployment) 
     if live:
         deployment.require_topics()
         with closing(deployment.open_log()) as log:
-            _catch_up(store, log)
+            catch_up(store, log)
     found = [look_up(store, name) for name in names]
     for name, meanings in zip(names, found, strict=True):
         if not meanings:
@@ -110,7 +110,7 @@ def add(
     deployment: Deployment,
     **details: str | None,
 ) -> None:
-    """Tell running workers of an entity, an alias or a pin, or of every entity in a CSV or JSON Lines FILE."""
+    """Tell running workers of an entity, an alias or a pin, or of all in a CSV or JSON Lines FILE."""
     from stream_edl.kb.build.lists import make_entity, read_list
 
     fields = {name.rstrip("_"): value for name, value in details.items() if value is not None}
@@ -162,7 +162,7 @@ def _publish(updates: Sequence[KbUpdate], kb: str, deployment: Deployment) -> No
 
     records, store = list(map(update_record, updates)), open_kb(kb)
     with closing(deployment.open_log()) as log:
-        _catch_up(store, log)
+        catch_up(store, log)
         try:
             for record in records:
                 store.apply(record.value)
@@ -172,7 +172,7 @@ def _publish(updates: Sequence[KbUpdate], kb: str, deployment: Deployment) -> No
     click.echo(f"Published {len(records):,} update{'s' * (len(records) != 1)} to {deployment.describe()}")
 
 
-def _catch_up(store: "KnowledgeBase", log: "Log") -> None:
+def catch_up(store: "KnowledgeBase", log: "Log") -> None:
     for batch in log.read(Topic.KB_UPDATES):
         for stored in batch:
             with suppress(BadInputError):

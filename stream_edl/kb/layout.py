@@ -72,6 +72,7 @@ IS_WORK = 1 << 5  # A film, song, book or the like.
 IS_COUNTRY = 1 << 6
 IS_COMPANY = 1 << 7
 KIND_GUESSED = 1 << 8  # Its kind comes from its title and neighbours, not from a stated type.
+IS_TOWN = 1 << 9  # A city, town or village.
 
 # Far above any count of anchors, so that a user's entity comes first for its name, and then its aliases.
 USER_NAME_WEIGHT = 1e8

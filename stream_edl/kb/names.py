@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ def rocks_options() -> Options:
 
 class Names:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._database = snapshot.folder and self._open(snapshot.folder / NAMES)
+        self._database = self._open(snapshot.folder / NAMES) if snapshot.folder else None
         self.filter: Filter = snapshot.array("filter", np.uint64) if snapshot.folder else new_filter(0)
 
     def _open(self, folder: Path) -> Rdict:
@@ -53,7 +54,8 @@ class Names:
         """Each key's packed candidates, which are empty for an unknown name."""
         if self._database is None:
             return [b""] * len(keys)
-        return [record or b"" for record in self._database[[key.to_bytes(KEY_BYTES) for key in keys]]]
+        found: Any = self._database[[key.to_bytes(KEY_BYTES) for key in keys]]
+        return [record or b"" for record in found]
 
 
 def new_filter(keys: int) -> Filter:

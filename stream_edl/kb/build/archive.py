@@ -1,6 +1,6 @@
 """A knowledge base's facts in one small file, which is how the starter knowledge base ships.
 
-python -m stream_edl.kb.build.archive KB_FOLDER stream_edl/data/starter.zip
+python -m stream_edl.kb.build.archive pack KB_FOLDER stream_edl/data/starter.zip
 """
 
 import shutil
@@ -17,12 +17,14 @@ import pyarrow.parquet as pq
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from stream_edl.errors import EdlError
 from stream_edl.kb.build.facts import FACTS
 from stream_edl.kb.build.progress import Progress
 from stream_edl.kb.build.writer import FACTS_FOLDER, WRITE_STAGES, write_snapshot
 from stream_edl.kb.manifest import MANIFEST, decode_manifest, publish, read_manifest
 
 _ROWS_A_GROUP = 120_000
+_TEXT_LEVEL = 12
 
 
 def pack(folder: Path, file: Path) -> None:
@@ -69,7 +71,7 @@ def _compress(table: pa.Table) -> bytes:
         sink,
         row_group_size=len(table) + 1,
         compression="zstd",
-        compression_level=19,
+        compression_level={name: 5 if name in numbers else _TEXT_LEVEL for name in table.column_names},
         use_dictionary=False,
         column_encoding=dict.fromkeys(numbers, "BYTE_STREAM_SPLIT"),
         data_page_size=64 << 20,
@@ -109,4 +111,7 @@ def _replace(table: pa.Table, column: str, numbers: NDArray[Any]) -> pa.Table:
 
 
 if __name__ == "__main__":
-    pack(*map(Path, sys.argv[1:]))
+    try:
+        {"pack": pack, "unpack": unpack}[sys.argv[1]](*map(Path, sys.argv[2:]))
+    except (EdlError, OSError, KeyboardInterrupt) as error:
+        sys.exit(str(error))

@@ -32,7 +32,7 @@ _ACCURACY = "accuracy.json"
 def build(
     sources: Sequence[Path], out: Path, base: str | Path | None = None, encoding: str = "utf-8-sig"
 ) -> Manifest:
-    """Build from dumps, extracts and users' lists (in `encoding`), over `base` if given, and publish at `out`."""
+    """Build from dumps, extracts and lists (in `encoding`), over `base` if given, and publish at `out`."""
     out = out.resolve()
     check_destination(out)
     sources = list(dict.fromkeys(path for source in sources for path in _expand(source.resolve())))

@@ -48,6 +48,7 @@ _MOST_LABELS = 300_000
 _PULL_TO_PRIOR = 2.0
 _NEWTON_STEPS = 12
 _FEWEST_TO_TEST = 100
+_MARGIN = 0.8  # A name taken for a concept is never linked, which is the costlier mistake.
 
 
 def fit(features: NDArray[np.float32], labels: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -75,8 +76,11 @@ def find_concepts(database: Database) -> tuple[NDArray[np.bool_], float | None]:
         accuracy = float((guesses == labels[:held_out]).mean())
     weights = fit(features, labels)
     verdicts = []
-    for batch in batches(database, f"select concept_label, seen_lower::int, {_COLUMNS} from described"):
-        label, seen_lower = batch.column(0).to_numpy(), batch.column(1).to_numpy()
-        scores = np.column_stack(batch.columns[2:]) @ weights + 2 * seen_lower
-        verdicts.append(np.where(label >= 0, label == 1, scores > 0))
+    for batch in batches(
+        database,
+        f"select concept_label, 2 * seen_lower::int - 9 * surely_named::int, {_COLUMNS} from described",
+    ):
+        label, evidence = batch.column(0).to_numpy(), batch.column(1).to_numpy()
+        scores = np.column_stack(batch.columns[2:]) @ weights + evidence
+        verdicts.append(np.where(label >= 0, label == 1, scores > _MARGIN))
     return np.concatenate(verdicts), accuracy

@@ -21,7 +21,7 @@ from stream_edl.kb.build.staging import digest_texts
 FACTS = {
     "entities": "row",  # Its id, title, and the header of its profile.
     "names": "row, text",  # As seen in anchors, redirects and so on. A null text is the title.
-    "terms": "row, value",  # An id of `words`, and its count.
+    "terms": "row, value, count",  # An id of `words`, and its count.
     "topics": "row, value",
     "links": "row, value",
     "tables": "row, value",
@@ -45,6 +45,7 @@ def gather(staged: Sequence[Path], folder: Path, progress: Progress) -> dict[str
         progress.advance(1)
         _summarise(database, folder / "summaries.parquet")
         run_script(database, "facts")
+        run_script(database, "terms")
         _save(database, folder)
         progress.advance(1)
     (folder / "summaries.parquet").unlink()

@@ -8,7 +8,7 @@ from stream_edl.compiled import kernel
 from stream_edl.kb import layout
 from stream_edl.kb.build.concepts import find_concepts
 from stream_edl.kb.build.database import Database, batches
-from stream_edl.kb.build.lexicon import CONCEPT, SORTS
+from stream_edl.kb.build.lexicon import CONCEPT, PERSON, SORTS
 from stream_edl.text.kinds import Kind
 
 _FEATURES = [
@@ -25,7 +25,8 @@ _FEATURES = [
     "if(qualifier(title) = lower(qualifier(title)), '', qualifier(title)[-6:])",
     "leaning",
     "latitude is null",
-    "(select min(sort) from head_nouns where noun = lower(head) and usage = 'singular'), head = last_word(stem)",
+    "head = last_word(stem),"
+    " (select min(sort) from head_nouns where noun = lower(head) and usage = 'singular')",
     "floor(4 * tables / (1 + tables + inlinks)), magnitude(languages) // 2",
 ]
 _BUCKETS = 1 << 20
@@ -33,6 +34,7 @@ _COLUMNS = ", ".join(f"(hash({at}, {sql}) % {_BUCKETS})::int" for at, sql in enu
 _FEWEST_LABELS = 2000
 _MOST_LABELS = 1_000_000
 _SURE_ENOUGH = 0.55
+_PERSON_ODDS = 0.25  # People have a stated type far more often than the rest do.
 _KINDS = np.array([sort.kind for sort in SORTS], np.uint8)
 _TRAITS = np.array([sort.traits for sort in SORTS], np.uint32)
 
@@ -75,6 +77,8 @@ def _guess(
 ) -> NDArray[np.int64]:
     """The likeliest sort of the likeliest kind, or -1. A sort with traits must be likely in itself."""
     chances = _chances(weights, features, rows)
+    chances[:, PERSON] *= _PERSON_ODDS
+    chances /= chances.sum(axis=1, keepdims=True)
     by_kind = chances @ np.eye(len(Kind), dtype=np.float32)[_KINDS[:CONCEPT]]
     chances *= _KINDS[:CONCEPT] == by_kind.argmax(axis=1)[:, None]
     chances[:, _TRAITS[:CONCEPT] == layout.IS_COUNTRY] = 0

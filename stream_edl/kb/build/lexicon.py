@@ -19,86 +19,95 @@ SORTS = [
     Sort(
         Kind.PER,
         0,
-        """human person people births deaths alumni politician footballer player actor actress singer songwriter
-        musician rapper composer pianist guitarist drummer violinist conductor producer director screenwriter
-        writer author novelist poet playwright journalist presenter host comedian painter artist sculptor
-        architect photographer designer philosopher historian economist scientist physicist chemist biologist
-        mathematician astronomer engineer inventor physician psychologist linguist sociologist scholar academic
-        professor lawyer judge jurist attorney diplomat businessman businesswoman entrepreneur executive
-        investor banker activist leader president minister senator governor mayor statesman king queen emperor
-        empress prince princess duke monarch ruler sultan pharaoh nobleman pope bishop archbishop cardinal
-        priest saint theologian rabbi officer admiral soldier commander pilot astronaut explorer athlete coach
-        manager cricketer golfer swimmer cyclist boxer wrestler sprinter runner skier skater gymnast jockey
-        racing_driver car_driver pitcher quarterback linebacker lineman goalkeeper midfielder referee
-        personality filmmaker critic educator chef dancer character sports_figure god goddess deity""",
+        """human person people births deaths alumni politician footballer player actor actress singer
+        songwriter musician rapper composer pianist guitarist drummer violinist conductor producer
+        director screenwriter writer author novelist poet playwright journalist presenter host comedian
+        painter artist sculptor architect photographer designer philosopher historian economist scientist
+        physicist chemist biologist mathematician astronomer engineer inventor physician psychologist
+        linguist sociologist scholar academic professor lawyer judge jurist attorney diplomat businessman
+        businesswoman entrepreneur executive investor banker activist leader president minister senator
+        governor mayor statesman king queen emperor empress prince princess duke monarch ruler sultan
+        pharaoh nobleman pope bishop archbishop cardinal priest saint theologian rabbi officer admiral
+        soldier commander pilot astronaut explorer athlete coach manager cricketer golfer swimmer cyclist
+        boxer wrestler sprinter runner skier skater gymnast jockey racing_driver car_driver pitcher
+        quarterback linebacker lineman goalkeeper midfielder referee personality filmmaker critic
+        educator chef dancer character sports_figure god goddess deity""",
     ),
     Sort(
         Kind.ORG,
         0,
-        """organization organisation association institution institute university college school academy party
-        agency ministry department council committee commission parliament legislature assembly
-        upper_house lower_house court government authority bureau trade_union labor_union federation society
-        foundation charity nonprofit think_tank body band musical_group music_group girl_group pop_group
-        rock_group vocal_group militant_group duo trio orchestra newspaper magazine journal television_station
-        radio_station television_channel tv_channel news_channel specialty_channel television_network tv_network
-        broadcaster army navy air_force armed_force police_force regiment battalion brigade infantry_division
-        corps squadron military_unit league central_bank stock_exchange denomination alliance coalition""",
+        """organization organisation association institution institute university college school academy
+        party agency ministry department council committee commission parliament legislature assembly
+        upper_house lower_house court government authority bureau trade_union labor_union federation
+        society foundation charity nonprofit think_tank body band musical_group music_group girl_group
+        pop_group rock_group vocal_group militant_group duo trio orchestra newspaper magazine journal
+        television_station radio_station television_channel tv_channel news_channel specialty_channel
+        television_network tv_network broadcaster army navy air_force armed_force police_force regiment
+        battalion brigade infantry_division corps squadron military_unit league central_bank
+        stock_exchange diocese archdiocese denomination alliance coalition""",
     ),
     Sort(
         Kind.ORG,
         layout.IS_COMPANY,
-        """company corporation business enterprise firm manufacturer maker automaker conglomerate retailer airline
-        carrier bank insurer publisher record_label game_developer film_studio subsidiary chain provider
-        operator supplier brewery marque""",
+        """company corporation business enterprise firm manufacturer maker automaker conglomerate
+        retailer airline carrier bank insurer publisher record_label game_developer film_studio
+        subsidiary chain provider operator supplier brewery marque""",
     ),
     Sort(Kind.ORG, layout.IS_TEAM, "team club"),
     Sort(
         Kind.GPE,
         0,
-        """city town village municipality commune comune capital settlement borough township hamlet suburb
-        neighborhood neighbourhood county county_seat province prefecture district state territory canton oblast
-        governorate parish unincorporated_community autonomous_community designated_place territorial_entity
-        constituency subdivision colony metropolis locality""",
+        """county province prefecture district state territory canton oblast governorate parish borough
+        township neighborhood neighbourhood territorial_entity constituency subdivision colony
+        autonomous_community""",
+    ),
+    Sort(
+        Kind.GPE,
+        layout.IS_TOWN,
+        """city town village municipality commune comune capital settlement hamlet suburb county_seat
+        unincorporated_community designated_place metropolis locality""",
     ),
     Sort(Kind.GPE, layout.IS_COUNTRY, "country sovereign_state republic kingdom empire island_nation"),
     Sort(
         Kind.LOC,
         0,
-        """river tributary lake sea ocean bay gulf strait island archipelago peninsula mountain mountain_range
-        volcano hill valley desert forest glacier waterfall continent region area plateau beach national_park
-        state_park planet moon crater asteroid galaxy constellation""",
+        """river tributary lake sea ocean bay gulf strait island archipelago peninsula mountain
+        mountain_range volcano hill valley desert forest glacier waterfall continent region area plateau
+        beach national_park state_park planet moon crater asteroid galaxy constellation""",
     ),
     Sort(
         Kind.FAC,
         0,
-        """airport airfield air_base stadium arena ballpark venue building skyscraper tower bridge tunnel dam
-        canal highway road street motorway railway_station metro_station train_station subway_station
+        """airport airfield air_base stadium arena ballpark venue building skyscraper tower bridge tunnel
+        dam canal highway road street motorway railway_station metro_station train_station subway_station
         power_station power_plant railway_line museum library hospital hotel castle palace fort fortress
-        cathedral temple mosque abbey monastery prison cemetery monument mall park square racecourse golf_course
-        archaeological_site""",
+        cathedral temple mosque abbey monastery prison cemetery monument mall park square racecourse
+        golf_course archaeological_site""",
     ),
     Sort(
         Kind.MISC,
         layout.IS_WORK,
-        """film movie album song single ep soundtrack novel book poem play musical opera ballet painting series
-        miniseries sitcom show television_program television_programme tv_program episode video_game manga anime
-        documentary literary_work written_work short_story comic_strip symphony""",
+        """film movie album song single ep soundtrack novel book poem play musical opera ballet painting
+        series miniseries sitcom show television_program television_programme tv_program episode
+        video_game manga anime documentary literary_work written_work short_story comic_strip symphony""",
     ),
     Sort(
         Kind.MISC,
         0,
-        """war battle siege campaign conflict military_operation revolution massacre attack bombing earthquake
-        hurricane election referendum season tournament championship competition cup race olympics festival
-        ceremony award prize medal treaty agreement act language dialect ethnic_group religion dynasty software
-        operating_system website aircraft ship battleship cruiser destroyer submarine automobile_model car
-        spacecraft missile rifle smartphone console racehorse discography relations chart holiday""",
+        """war battle siege campaign conflict military_operation revolution massacre attack bombing
+        earthquake hurricane election referendum season tournament championship competition cup race
+        olympics festival ceremony award prize medal treaty agreement act language dialect ethnic_group
+        religion dynasty software operating_system website aircraft ship battleship cruiser destroyer
+        submarine automobile_model car spacecraft missile rifle smartphone console racehorse discography
+        history relations chart holiday""",
     ),
     Sort(
         Kind.CONCEPT,
         0,
-        """concept genre discipline profession occupation position public_office disease disorder taxon species
-        genus compound element mineral protein enzyme drug medication technique method process theory theorem
-        phenomenon term dish food beverage instrument device tool industry ideology type form branch study""",
+        """concept genre discipline profession occupation position public_office disease disorder taxon
+        species genus compound element mineral protein enzyme drug medication technique method process
+        theory theorem phenomenon term dish food beverage instrument device tool industry ideology type
+        form branch study""",
     ),
 ]
 
@@ -106,7 +115,7 @@ PERSON, CONCEPT = 0, len(SORTS) - 1
 
 # In a title's qualifier these say what its subject is, though they are not nouns for it.
 _QUALIFIERS = {
-    PERSON: "football baseball basketball hockey soccer tennis rugby rugby_union rugby_league snooker general",
+    PERSON: "football baseball basketball hockey soccer tennis rugby rugby_union rugby_league snooker",
     1: "am fm tv group",
     CONCEPT: "mathematics computing physics biology chemistry linguistics law economics philosophy anatomy",
 }
@@ -115,13 +124,13 @@ _NICKNAMES = """
     Abraham:Abe Albert:Al Alexander:Alex Alfred:Al Andrew:Andy Anthony:Tony Arthur:Art Benjamin:Ben
     Bernard:Bernie Bradley:Brad Catherine:Cathy Charles:Charlie Charles:Chuck Christopher:Chris Daniel:Dan
     Daniel:Danny David:Dave Deborah:Debbie Donald:Don Douglas:Doug Edward:Ed Edward:Ted Edward:Eddie
-    Elizabeth:Liz Eugene:Gene Frederick:Fred Geoffrey:Geoff Gerald:Jerry Gregory:Greg Henry:Hank Jacob:Jake
-    James:Jim James:Jimmy Jeffrey:Jeff Jonathan:Jon Joseph:Joe Joshua:Josh Katherine:Kate Kenneth:Ken
-    Lawrence:Larry Matthew:Matt Michael:Mike Mitchell:Mitch Nicholas:Nick Patrick:Pat Peter:Pete Philip:Phil
-    Raymond:Ray Richard:Dick Richard:Rick Robert:Bob Robert:Rob Robert:Bobby Ronald:Ron Samuel:Sam
-    Stephen:Steve Steven:Steve Susan:Sue Theodore:Ted Thomas:Tom Thomas:Tommy Timothy:Tim Vincent:Vince
-    William:Bill William:Will William:Billy Zachary:Zach Alexander:Aleksandr Sergei:Sergey Yuri:Yury
-    Mohammed:Muhammad Mohammed:Mohamed Mohammed:Mohammad Muhammad:Mohammad"""
+    Elizabeth:Liz Eugene:Gene Frederick:Fred Geoffrey:Geoff Gerald:Jerry Gregory:Greg Henry:Hank
+    Jacob:Jake James:Jim James:Jimmy Jeffrey:Jeff Jonathan:Jon Joseph:Joe Joshua:Josh Katherine:Kate
+    Kenneth:Ken Lawrence:Larry Matthew:Matt Michael:Mike Mitchell:Mitch Nicholas:Nick Patrick:Pat
+    Peter:Pete Philip:Phil Raymond:Ray Richard:Dick Richard:Rick Robert:Bob Robert:Rob Robert:Bobby
+    Ronald:Ron Samuel:Sam Stephen:Steve Steven:Steve Susan:Sue Theodore:Ted Thomas:Tom Thomas:Tommy
+    Timothy:Tim Vincent:Vince William:Bill William:Will William:Billy Zachary:Zach Alexander:Aleksandr
+    Sergei:Sergey Yuri:Yury Mohammed:Muhammad Mohammed:Mohamed Mohammed:Mohammad Muhammad:Mohammad"""
 
 # Those that no ending makes from the place's name.
 _DEMONYMS = """
@@ -134,21 +143,24 @@ _DEMONYMS = """
     Soviet_Union:Soviet Thailand:Thai Philippines:Filipino Philippines:Philippine Myanmar:Burmese Laos:Lao
     Afghanistan:Afghan Kazakhstan:Kazakh Uzbekistan:Uzbek Kyrgyzstan:Kyrgyz Tajikistan:Tajik
     Turkmenistan:Turkmen Azerbaijan:Azeri Saudi_Arabia:Saudi United_Arab_Emirates:Emirati Peru:Peruvian
-    Argentina:Argentine Panama:Panamanian El_Salvador:Salvadoran Dominican_Republic:Dominican Somalia:Somali
-    Ivory_Coast:Ivorian Madagascar:Malagasy Togo:Togolese Democratic_Republic_of_the_Congo:Congolese
-    Republic_of_the_Congo:Congolese Burkina_Faso:Burkinabe Niger:Nigerien Monaco:Monegasque Germany:German
-    Yugoslavia:Yugoslav Czechoslovakia:Czechoslovak State_of_Palestine:Palestinian South_Korea:Korean
-    Flanders:Flemish Catalonia:Catalan Trinidad_and_Tobago:Trinidadian North_Macedonia:Macedonian
-    Mozambique:Mozambican Ghana:Ghanaian Guyana:Guyanese New_Zealand:New_Zealander"""
+    Argentina:Argentine Panama:Panamanian El_Salvador:Salvadoran Dominican_Republic:Dominican
+    Somalia:Somali Ivory_Coast:Ivorian Madagascar:Malagasy Togo:Togolese
+    Democratic_Republic_of_the_Congo:Congolese Republic_of_the_Congo:Congolese Burkina_Faso:Burkinabe
+    Niger:Nigerien Monaco:Monegasque Germany:German Yugoslavia:Yugoslav Czechoslovakia:Czechoslovak
+    State_of_Palestine:Palestinian South_Korea:Korean Flanders:Flemish Catalonia:Catalan
+    Trinidad_and_Tobago:Trinidadian North_Macedonia:Macedonian Mozambique:Mozambican Ghana:Ghanaian
+    Guyana:Guyanese New_Zealand:New_Zealander"""
 
-_FAMILY_NAMES_FIRST = """Ban Chen Chiang Cho Choi Deng Han Hu Huang Jiang Kang Kim Lee Li Lin Liu Lu Ma Mao Moon
-    Park Roh Sun Tsai Wang Wen Wu Xi Xu Yang Yoon Zhang Zhao Zhou Zhu"""
+_FAMILY_NAMES_FIRST = """
+    Ban Chen Chiang Cho Choi Deng Han Hu Huang Jiang Kang Kim Lee Li Lin Liu Lu Ma Mao Moon Park Roh Sun
+    Tsai Wang Wen Wu Xi Xu Yang Yoon Zhang Zhao Zhou Zhu"""
 
 # For a Wikidata dump that lacks the items of these types.
-_WIKIDATA_TYPES = """Q5:human Q515:city Q3957:town Q532:village Q486972:settlement Q6256:country
-    Q3624078:sovereign_state Q43229:organization Q4830453:business Q783794:company Q3918:university
-    Q7278:political_party Q215380:musical_group Q476028:football_club Q4022:river Q8502:mountain Q23442:island
-    Q11424:film Q482994:album Q5398426:television_series Q7889:video_game Q16521:taxon"""
+_WIKIDATA_TYPES = """
+    Q5:human Q515:city Q3957:town Q532:village Q486972:settlement Q6256:country Q3624078:sovereign_state
+    Q43229:organization Q4830453:business Q783794:company Q3918:university Q7278:political_party
+    Q215380:musical_group Q476028:football_club Q4022:river Q8502:mountain Q23442:island Q11424:film
+    Q482994:album Q5398426:television_series Q7889:video_game Q16521:taxon"""
 
 
 def _words(text: str) -> list[str]:
@@ -173,6 +185,7 @@ def tables() -> dict[str, dict[str, Any]]:
     """The word lists as tables for SQL: each one's columns, by name."""
     nouns = [(noun, sort) for sort, each in enumerate(SORTS) for noun in _words(each.nouns)]
     heads = [(noun, sort, usage) for noun, sort in nouns for usage in ("singular", "qualifier")]
+    heads += [(noun, sort, "title") for noun, sort in nouns if sort not in (PERSON, CONCEPT)]
     heads += [(_plural(noun), sort, "plural") for noun, sort in nouns]
     heads += [(word, sort, "qualifier") for sort, words in _QUALIFIERS.items() for word in _words(words)]
     nicknames = [pair.split(":") for pair in _words(_NICKNAMES)]

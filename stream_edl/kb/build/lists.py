@@ -48,7 +48,7 @@ def is_list(path: Path) -> bool:
     if not path.is_file() or path.suffix.lower() not in _TABLES + _JSON:
         return False
     with path.open("rb") as file:  # Wikidata's dumps are JSON too.
-        return not re.search(rb'"type": ?"(item|property)"|"labels": ?\{', file.read(2000))
+        return not re.search(rb'"(labels|claims|sitelinks)": ?[{\[]', file.read(100_000))
 
 
 def list_steps(path: Path, encoding: str) -> list[Step]:
@@ -104,6 +104,9 @@ def _rows(path: Path, encoding: str) -> Iterator[tuple[int, Row | ValueError]]:
 
 def _json_rows(lines: Iterable[str]) -> Iterator[tuple[int, Row | ValueError]]:
     for number, line in enumerate(lines, 1):
+        if number == 1 and line.lstrip().startswith("["):
+            yield number, ValueError("this is a JSON array. Give one object a line, as `jq -c '.[]'` prints")
+            return
         try:
             if line := line.strip().removeprefix("\ufeff"):
                 yield number, msgspec.json.decode(line, type=Row)
@@ -167,11 +170,13 @@ def make_entity(row: Row | ValueError) -> PutEntity:
     for name in (entity.name, *entity.aliases):
         if not any(character.isalnum() for character in name):
             raise ValueError(f"the name {name!r} has no letter or digit")
+        if re.search(r"[\x00-\x1f\x7f-\x9f]", name):
+            raise ValueError(f"the name {name!r} has a control character")
     return entity
 
 
 def _tidy(value: Any) -> Any:
-    return " ".join(value.split()) if isinstance(value, str) else value
+    return " ".join(value.replace("\0", "").split()) if isinstance(value, str) else value
 
 
 def _aliases(value: Any) -> Any:

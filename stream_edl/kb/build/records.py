@@ -56,7 +56,9 @@ class Records(Enum):
     TABLES = pa.schema({"table_id": pa.int64(), "title": _TEXT})
     """A page that a table names."""
 
-    PAGE_PROPS = pa.schema({"page_id": pa.int64(), "qid": _TEXT, "disambiguation": pa.bool_()})
+    PAGE_PROPS = pa.schema(
+        {"page_id": pa.int64(), "qid": _TEXT, "disambiguation": pa.bool_(), "description": _TEXT}
+    )
     """From `page_props`. One page may have several rows."""
 
     ITEMS = pa.schema(

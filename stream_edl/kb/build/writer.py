@@ -59,7 +59,7 @@ def write_snapshot(folder: Path, progress: Progress) -> Manifest:
         candidates=candidates,
         terms=terms,
         kinds={Kind(kind).name: entities for kind, entities in kinds},
-        popularity_scale=max(scale, 1),
+        popularity_scale=float(max(scale, 1)),
         files={path.name: path.stat().st_size for path in files},
     )
 
@@ -78,8 +78,8 @@ def _write_names(database: Database, folder: Path) -> tuple[int, int, bytes]:
     writer.open(str(folder / "names.sst"))
     for keys, records in _whole_names(database):
         places = ranks(keys)
-        keys, records, places = (each[places < layout.MAX_CANDIDATES] for each in (keys, records, places))
-        starts = np.flatnonzero(places == 0)
+        kept = places < layout.MAX_CANDIDATES
+        keys, records, starts = keys[kept], records[kept], np.flatnonzero(places[kept] == 0)
         packed = records.tobytes()
         bounds = [*(starts * layout.CANDIDATE.itemsize).tolist(), len(packed)]
         stored_keys = keys[starts].astype(">u8").view(f"V{KEY_BYTES}").tolist()

@@ -10,7 +10,10 @@ leanings as (
     select table_id, arg_max(sort, (n, sort)) as sort, max(n) / sum(n) as purity
     from tallies group by table_id having sum(n) >= 4
 ),
-met as (select row, sort, count(*) as n, max(purity) as purity from table_rows join leanings using (table_id) group by all)
+met as (
+    select row, sort, count(*) as n, max(purity) as purity
+    from table_rows join leanings using (table_id) group by all
+)
 select row, arg_max(sort * 10 + floor(purity * 4)::int, (n, sort)) as leaning from met group by row;
 
 -- How often a word is in lower case where no rule of titles or sentences would capitalise it.
@@ -25,7 +28,8 @@ group by all;
 
 -- How editors write a title when they link it: a concept's first letter is small, but at a sentence's start.
 create table title_cases as
-select row, sum(anchors) as seen, coalesce(sum(anchors) filter (is_lower(text)), 0) / sum(anchors) as lower_share
+select row, sum(anchors) as seen, coalesce(sum(anchors) filter (is_lower(text)), 0) / sum(anchors)
+    as lower_share
 from observed_names join entities using (row)
 where anchors > 0 and text[2:] in (unqualified(title)[2:], unqualified(title)[2:] || 's')
     and lower(text[1]) = lower(title[1]) and is_capitalised(title)
@@ -38,23 +42,26 @@ select
     split_part(name, ', ', 1) as stem,
     last_word(regexp_replace(stem, ' (of|for|in|at|on) .*', '')) as head,
     regexp_replace(regexp_replace(regexp_replace(regexp_replace(
-        name, '\p{Lu}\p{Ll}+', 'X', 'g'), '\p{Lu}{2,}', 'U', 'g'), '\p{Ll}{4,}', 'x', 'g'), '\d+', '9', 'g')[:12]
+        name, '\p{Lu}\p{Ll}+', 'X', 'g'), '\p{Lu}{2,}', 'U', 'g'), '\p{Ll}{4,}', 'x', 'g'), '\d+', '9',
+            'g')[:12]
         as shape,
-    stated.sort, sorts.kind, leaning, opening, nouns.noun,
+    stated.sort, sorts.kind, leaning, opening,
     first_cases.lower_share as first_lower, last_cases.lower_share as last_lower,
     case
         when title_cases.lower_share >= 0.3 and seen >= 2 then 1
         when title_cases.lower_share = 0 and seen >= 4 then 0
         else -1
     end as concept_label,
-    coalesce(title_cases.lower_share > 0.3, false) as seen_lower
+    coalesce(title_cases.lower_share > 0.3, false) as seen_lower,
+    coalesce(has(sorts.traits, IS_WORK()) and suffix(entities.title, ')')
+        or list_contains(types, 'human'), false)
+        or user_id is not null as surely_named
 from entities
 left join stated_sorts stated using (row)
 left join sorts using (sort)
 left join neighbours using (row)
 left join title_cases using (row)
-left join (select row, arg_max(noun, (weight, noun)) as noun from phrases where weight > 1 group by row) nouns using (row)
-left join openings on openings.title = entities.title and on_wikipedia
+left join row_openings using (row)
 left join word_cases first_cases on first_cases.word = lower(first_word(entities.title))
 left join word_cases last_cases on last_cases.word = lower(last_word(unqualified(entities.title)))
 order by entities.row;

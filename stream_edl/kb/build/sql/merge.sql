@@ -14,12 +14,14 @@ wanted as (
     union all
     select row, 'enwiki:' || title from added_entities where on_wikipedia
 )
-select wanted.row, arg_min(known.row, (rank, known.row)) as base_row from wanted join known using (id) group by all;
+select wanted.row, arg_min(known.row, (rank, known.row)) as base_row
+from wanted join known using (id) group by all;
 
 create table moves as
 select
     row,
-    coalesce(base_row, (select count(*) from base_entities) - 1 + count(*) filter (base_row is null) over (order by row))
+    coalesce(base_row, (select count(*) from base_entities) - 1 + count(*) filter (base_row is null)
+        over (order by row))
         ::uinteger as new_row,
     base_row is null as is_new
 from added_entities left join matches using (row);
@@ -63,7 +65,8 @@ select (id + (select count(*) from base_words))::uinteger, word, pages from adde
 create view fact_terms as
 from base_terms
 union all
-select new_row, (value + (select count(*) from base_words))::uinteger, count from added_terms join moves using (row);
+select new_row, (value + (select count(*) from base_words))::uinteger, count
+from added_terms join moves using (row);
 
 create view fact_topics as
 from base_topics

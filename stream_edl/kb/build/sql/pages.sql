@@ -1,7 +1,7 @@
 -- From the staged records to `pages`, which holds only true entities, and `titles`, which leads to them.
 
 create table properties as
-select page_id, max(qid) as qid, bool_or(disambiguation) as disambiguation
+select page_id, max(qid) as qid, bool_or(disambiguation) as disambiguation, max(description) as description
 from staged_page_props
 group by page_id;
 
@@ -30,6 +30,7 @@ with identified as (
     select
         page.* replace (
             coalesce(page.qid, properties.qid, titled.qid) as qid,
+            coalesce(page.description, properties.description) as description,
             coalesce(page.disambiguation or properties.disambiguation, false) as disambiguation
         ),
         page.user_id is null and page.untitled is null as on_wikipedia
@@ -67,7 +68,8 @@ select title, max(opening) as opening from staged_texts group by title;
 
 update all_pages set disambiguation = true
 where unverified and title in (
-    select title from openings where regexp_matches(opening[:120], '(may|can|commonly|often) (also )?refers? to:')
+    select title from openings
+    where regexp_matches(opening[:120], '(may|can|commonly|often) (also )?refers? to:')
 );
 
 drop table items;

@@ -9,7 +9,8 @@ select
     popularity(inlinks, tables, languages) + if(has(traits, IS_USERS()), 20, 0) as popularity,
     unqualified(title) as name,
     -- "Portland, Maine" and "William Thomson, 1st Baron Kelvin", but not "Girl, Interrupted".
-    if(kind in (MISC(), CONCEPT()) or kind = ORG() and not has(traits, IS_TEAM()), name, split_part(name, ', ', 1))
+    if(kind in (MISC(), CONCEPT()) or kind = ORG() and not has(traits, IS_TEAM()), name,
+        split_part(name, ', ', 1))
         as stem
 from fact_entities;
 
@@ -23,11 +24,44 @@ union all
 select row, stem[5:], BARE_TITLE(), if(kind = ORG(), 0.3, 0.05) from subjects
 where prefix(stem, 'The ') and (kind <> MISC() or popularity >= 20);
 
+-- Wires write "Mueller", "U.S." and "Agriculture Department", and drop "USS" and "Mount".
+
+insert into forms
+select row, replace(replace(replace(replace(stem, 'ä', 'ae'), 'ö', 'oe'), 'ü', 'ue'), 'ø', 'oe'),
+    BARE_TITLE(), 0.2
+from subjects
+where regexp_matches(stem, '[äöüø]')
+union all
+select row, stem[5:], BARE_TITLE(), 0.03 from subjects where stem[:4] in ('USS ', 'HMS ')
+union all
+select row, replace(stem, 'Saint ', 'St '), BARE_TITLE(), 0.2 from subjects where prefix(stem, 'Saint ');
+
+create table official_names as
+with bodies as (
+    select row, regexp_replace(name, '^United States ', '') as plain,
+        prefix(name, 'United States ') or suffix(title, '(United States)') as is_american
+    from subjects
+    where kind in (ORG(), UNKNOWN()) and not has(traits, IS_TEAM())
+        and regexp_matches(title, '^United (States|Nations) |\(United States\)$|^(Department|Ministry) ')
+)
+select distinct row, is_american, unnest([
+    replace(plain, 'United Nations', 'UN'),
+    regexp_replace(plain, '^(Department|Ministry) (?:of|for) (?:the )?(.+)', '\2 \1'),
+    regexp_replace(plain, '^(Senate|House) Committee on (?:the )?(.+)', '\1 \2 Committee')
+]) as text
+from bodies;
+
+insert into forms
+select row, text, BARE_TITLE(), 0.15 from official_names
+union all
+select row, 'US ' || text, BARE_TITLE(), 0.4 from official_names where is_american;
+
 -- People.
 
 create table people as
 select row, popularity, stem, plain, first_word(plain) as given,
-    regexp_extract(plain, ' ((?:(?:van|von|de|del|della|der|den|di|da|dos|du|la|le|bin|Van|De|Di|Del|Le|La|Al|El) )*[^ ]+)$', 1)
+    regexp_extract(plain, ' ((?:(?:van|von|de|del|della|der|den|di|da|dos|du|la|le|bin|Van|De|Di|Del|Le|'
+        || 'La|Al|El) )*[^ ]+)$', 1)
         as surname
 from (
     select *, regexp_replace(stem, ' (Jr\.?|Sr\.?|II|III|IV)$', '') as plain
@@ -41,6 +75,8 @@ select row, surname, SURNAME(), 0.06 from people
 union all
 select row, last_word(surname), SURNAME(), 0.02 from people where contains(surname, ' ')
 union all
+select row, surname[4:], SURNAME(), 0.06 from people where lower(surname[:3]) in ('al-', 'el-')
+union all
 select row, given, SURNAME(), 0.06 from people where given in (from family_names_first)
 union all
 select row, plain, SHORT_NAME(), 0.3 from people where plain <> stem
@@ -49,37 +85,53 @@ select row, given || ' ' || surname as text, SHORT_NAME(), 0.15 from people wher
 union all
 select row, other || ' ' || surname, SHORT_NAME(), 0.08 from people join nicknames using (given)
 union all
-select row, given[1] || '. ' || surname, SHORT_NAME(), 0.05 from people where popularity >= 15 and length(surname) > 4;
+select row, given[1] || '. ' || surname, SHORT_NAME(), 0.05 from people
+where popularity >= 5 and length(surname) > 3;
 
 -- Companies, with their legal suffix cut or changed.
 
 create macro without_legal_suffix(name) as regexp_replace(
     name,
-    '(,? (& |and )?(Inc|Incorporated|Corp|Corporation|Co|Company|Ltd|Limited|LLC|LLP|L\.?P|plc|PLC|Plc|AG|SE|S\.?A|N\.?V|AB|ASA|A/S|GmbH|S\.?p\.?A|Oyj?|KGaA|Pty|Bhd|Berhad)\.?)+$',
+    '(,? (& |and )?(Inc|Incorporated|Corp|Corporation|Co|Company|Ltd|Limited|LLC|LLP|L\.?P|plc|PLC|Plc|AG|'
+        || 'SE|S\.?A|N\.?V|AB|ASA|A/S|GmbH|S\.?p\.?A|Oyj?|KGaA|Pty|Bhd|Berhad)\.?)+$',
     '');
 
 create table companies as
 select row, popularity, name, without_legal_suffix(regexp_replace(name, '^The ', '')) as core,
     regexp_replace(
         core,
-        '( (Group|Holdings?|International|Industries|Enterprises|Technologies|Systems|Communications|Motors?|Airlines|Air Lines|Airways|Pharmaceuticals|Electronics|Entertainment|Financial|Brands|Foods|Energy|Petroleum|Stores|Platforms|Laboratories))+$',
+        '( (Group|Holdings?|International|Industries|Enterprises|Technologies|Systems|Communications|'
+            || 'Motors?|Airlines|Air Lines|Airways|Pharmaceuticals|Electronics|Entertainment|Financial|'
+            || 'Brands|Foods|Energy|Petroleum|Stores|Platforms|Laboratories))+$',
         '') as brand
-from subjects
-where has(traits, IS_COMPANY()) or kind in (ORG(), UNKNOWN()) and without_legal_suffix(name) <> name;
+from (
+    select row, popularity, name, traits from subjects where kind in (ORG(), UNKNOWN())
+    union all
+    select row, popularity / 2, text, 0
+    from fact_names join subjects using (row)
+    where kind = ORG() and has(flags, ALIAS_() | REDIRECT()) and is_capitalised(text)
+)
+where has(traits, IS_COMPANY())
+    or regexp_matches(name,
+    ' (Inc|Corp|Corporation|Co|Company|Ltd|Limited|LLC|plc|PLC|AG|SE|S\.?A|N\.?V|AB|GmbH|S\.p\.A)\.?$');
 
 insert into forms
 select row, core, COMPANY(), 0.4 from companies where core <> name
 union all
 select row, brand, COMPANY(), 0.12 from companies where brand <> core
 union all
+select row, first_word(brand), COMPANY(), 0.02 from companies
+where contains(brand, ' ') and length(first_word(brand)) > 3
+union all
 select row, core || ' ' || ending, COMPANY(), 0.3
 from companies, (values ('Inc'), ('Corp'), ('Corporation'), ('Co'), ('Ltd'), ('plc'), ('Group')) endings(ending)
-where popularity >= 4 or core <> name;
+where popularity >= 2 or core <> name;
 
 -- Acronyms.
 
 insert into forms
-select row, regexp_replace(regexp_replace(stem, '^The ', ''), '(\p{Lu})[^ -]*|[^\p{Lu}]', '\1', 'g') as text, ACRONYM(), 0.04
+select row, regexp_replace(regexp_replace(stem, '^The ', ''), '(\p{Lu})[^ -]*|[^\p{Lu}]', '\1', 'g')
+    as text, ACRONYM(), 0.04
 from subjects
 where popularity >= 8 and (kind = ORG() and not has(traits, IS_TEAM()) or has(traits, IS_COUNTRY()))
     and not regexp_matches(stem, '\d|\p{Lu}{2}') and length(text) between 3 and 6;
@@ -97,7 +149,7 @@ tried as (
     select row, stem, stem[:length(stem) - cut] || ending as text
     from places, (values
         (0, 'a', 'n'), (0, 'e', 'an'), (0, 'i', 'an'), (0, 'u', 'an'), (0, '', 'ian'), (0, '', 'an'),
-        (0, '', 'ese'), (0, '', 'i'), (0, '', 'ic'), (0, '', 'er'), (1, 'a', 'ian'), (1, 'e', 'ian'),
+        (0, '', 'ese'), (0, '', 'i'), (0, 'land', 'ic'), (0, '', 'er'), (1, 'a', 'ian'), (1, 'e', 'ian'),
         (1, 'y', 'ian'), (1, 'o', 'an'), (1, 'e', 'an'), (1, 'a', 'ese'), (1, 'e', 'ese'), (2, 'as', 'an'),
         (2, 'os', 'ian'), (2, 'um', 'an'), (2, 'us', 'an'), (2, 'es', 'ian'), (2, 'on', 'ese'),
         (2, 'en', 'ish'), (2, 'ey', 'ish')
@@ -129,11 +181,14 @@ where regexp_matches(text, '(sh|ch)$');
 
 create table teams as
 select row, name,
-    regexp_extract(name, '^(.+?) (?:(?:men''s |women''s )?national .*team|cricket team|(?:Davis|Fed) Cup team)$', 1)
+    regexp_extract(name, '^(.+?) (?:(?:men''s |women''s )?national .*team|cricket team|(?:Davis|'
+        || 'Fed) Cup team)$', 1)
         as country,
     trim(regexp_replace(
-        regexp_replace(name, ' (County Cricket Club|Football Club|(men''s |women''s )?(football|basketball|baseball))$', ''),
-        '(^| )((\p{Lu}\.){2,}|\p{Lu}{2,4}|V\pL\p{Lu}|\d+\.?|Calcio|Club)( (\p{Lu}{2,4}|\d+))*( |$)', ' ', 'g')) as core
+        regexp_replace(name, ' (County Cricket Club|Football Club|(men''s |women''s )?(football|'
+            || 'basketball|baseball))$', ''),
+        '(^| )((\p{Lu}\.){2,}|\p{Lu}{2,4}|V\pL\p{Lu}|\d+\.?|Calcio|Club)( (\p{Lu}{2,4}|\d+))*( |$)', ' ',
+            'g')) as core
 from subjects
 where not regexp_matches(name, '^\d{4}')
     and (has(traits, IS_TEAM()) or regexp_matches(name, ' (A?\.?F\.?C\.?|national .*team)$|^FC '));
@@ -144,14 +199,22 @@ from (select row, string_split(core, ' ') as words from teams where country = ''
 where cut < len(words) and len(words) <= 4;
 
 insert into forms
-select row, country, TEAM(), if(regexp_matches(name, 'women|under-|youth| [AB] '), 0.03, 0.25) from teams where country <> ''
+select row, unnest([country, replace(replace(country, 'Republic of ', ''), 'United States', 'US')]), TEAM(),
+    case
+        when regexp_matches(name, 'under-|youth|junior| [AB] ') then 0.03
+        when regexp_matches(name, '(football|soccer|cricket|rugby union|rugby league|basketball|hockey) team')
+            then if(contains(name, 'women'), 0.2, 0.5)
+        else 0.15
+    end
+from teams
+where country <> ''
 union all
 select row, core, TEAM(), 0.3 from teams where country = '' and core <> name and length(core) > 2
 union all
-select row, unnest([front, back]) as text, TEAM(), 0.1
+select row, unnest([front, back]) as text, TEAM(),
+    if(front in (select stem from places) or back in (select stem from places), 0.15, 0.03)
 from team_parts
-where (front in (select stem from places) or back in (select stem from places))
-    and is_capitalised(front) and is_capitalised(back) and length(front) > 2;
+where is_capitalised(front) and is_capitalised(back) and length(front) > 2;
 
 create macro casing(text) as case
     when is_lower(text) then SEEN_LOWER()
@@ -159,16 +222,25 @@ create macro casing(text) as case
     else SEEN_CAPITALISED()
 end;
 
+-- The name key drops symbols, so "US$" and ".us" would be taken for "US".
+create macro loses_meaning(text) as regexp_matches(text, '[\p{Sc}%@°]|^\.\pL');
+
 create view candidates as
 with
+-- Another entity's alias or redirect is no rival to these.
+famous_titles as (
+    select name_key(title) from fact_entities
+    where languages >= 10 and not has(traits, IS_CONCEPT()) and id is not null
+),
 seen as (
     select row, coalesce(text, title) as text, anchors, flags from fact_names join subjects using (row)
+    where has(flags, USER_()) or not loses_meaning(coalesce(fact_names.text, ''))
 ),
 sightings as (
     select row, title as text, 0 as anchors,
         TITLE() | if(has(traits, IS_CONCEPT()), SEEN_LOWER(), casing(title)) | if(is_listed, USER_(), 0)
             as flags,
-        1 as strength
+        if(loses_meaning(title), 0.1, 1) as strength
     from subjects
     union all
     select row, text, anchors,
@@ -185,14 +257,15 @@ sightings as (
     select row, text, 0, flags | casing(text), strength from forms
 ),
 summed as (
-    select name_key(text) as key, row, sum(anchors) as anchors, bit_or(flags::uinteger) as flags, max(strength) as strength
-    from sightings
+    select key, row, sum(anchors) as anchors, bit_or(flags::uinteger) as flags,
+        max(if(has(flags, REDIRECT() | ALIAS_()) and key in (from famous_titles), 0.02, strength)) as strength
+    from (select name_key(text) as key, * from sightings)
     group by key, row
 )
 select key, row, anchors::uinteger as anchors, flags,
     case
         when has(flags, USER_()) then if(has(flags, TITLE()), USER_NAME_WEIGHT(), USER_ALIAS_WEIGHT())
-        else anchors + round(strength * pow(1 + popularity, 0.85), 3)
+        else anchors + round(strength * pow(4 + popularity, 0.85), 3)
     end::float as weight
 from summed join subjects using (row)
 where key <> name_key('')

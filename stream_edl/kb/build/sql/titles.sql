@@ -66,6 +66,24 @@ where qid is not null and row not in (select min(row) from entities where qid is
 create table title_rows as
 select titles.title, row, to_section from titles join entities using (page);
 
+create table row_openings as
+select row, arg_min(opening, (title not in (select title from entities), title)) as opening
+from openings join title_rows using (title)
+group by row;
+
+-- A merged page takes the title that editors now link to, as "Kyiv" for "Kiev".
+create table retitled as
+select row, entities.title as old_title, arg_max(twin.title, (twin.inlinks, twin.title)) as new_title
+from twins
+join all_pages twin using (title)
+join title_rows using (title)
+join entities using (row)
+where entities.qid is not null and 3 * twin.inlinks > 2 * entities.inlinks and twin.inlinks >= 20
+    and not regexp_matches(twin.title, ', |^[A-Z.]+$')
+group by row, entities.title;
+
+update entities set title = new_title from retitled where retitled.row = entities.row;
+
 create table observed_names as
 with
 meanings as (
@@ -86,17 +104,29 @@ sightings as (
     join title_rows target on target.title = redirect.target
     where redirect.title <> lower(target.title) or target.title in (select title from twins)
     union all
+    select old_title, row, 0, REDIRECT() from retitled
+    union all
     select text, row, 0, DISAMBIGUATION() from meanings
     union all
     select text, row, 0, if(is_users, ALIAS_() | USER_(), ALIAS_())
     from aliases
     where is_users or not prefix(text, '@') and regexp_matches(text, '[A-Za-z]')
-        and (text = upper(text) or length(text) > 3 and lower(text) not in (from stop_words))
+        and (text = upper(text) or length(text) > if(is_lower(text), 3, 2) and lower(text) not in (from stop_words))
     union all
     -- "The Federal Open Market Committee (FOMC) is ..."
-    select regexp_extract(opening, '^[^.(]{8,100} \((?:[^()]*[;,] )?([A-Z][A-Z&]{1,7})[;,)]', 1) as text, row, 0, ACRONYM()
-    from openings join title_rows using (title)
+    select regexp_extract(opening, '^[^.(]{8,100} \((?:[^()]*[;,] )?([A-Z][A-Z&]{1,7})[;,)]', 1) as text,
+        row, 0, ACRONYM()
+    from row_openings join entities using (row)
     where text <> '' and contains(title, text[1])
+    union all
+    -- "International Business Machines Corporation (IBM) is ..."
+    select regexp_extract(opening,
+        '^(?:The )?(\p{Lu}[^ ,(]* (?:(?:\p{Lu}[^ ,(]*|of|and|for|'
+        || '&) ){0,5}\p{Lu}[^ ,(]*)(?:, Inc\.)?(?: \(|, | is | was )', 1) as text,
+        row, 0, ALIAS_()
+    from row_openings join entities using (row)
+    where row < 150000 and text <> '' and not contains(title, text)
+        and not regexp_matches(text, '^(An?|In|On|This) ')
 )
 select text, row, sum(anchors)::uinteger as anchors, bit_or(flags)::uinteger as flags
 from sightings

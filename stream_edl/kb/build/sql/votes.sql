@@ -3,7 +3,10 @@
 -- "town in Norway" is a town, and "singer and actor" a singer.
 create macro head_phrase(phrase) as trim(regexp_replace(
     regexp_replace(lower(phrase), '\([^)]*\)|[-/]', ' ', 'g'),
-    '( (of|in|from|for|by|on|at|to|with|that|which|who|whose|between|during|since|as|about|near|based|located|known|born|founded|owned|used|headquartered|released|written|directed|developed|produced|published|established|created|serving|starring|operating in|held|situated|formed|recorded|playing|best|currently)\b|[;:]|\. |\.$).*',
+    '( (of|in|from|for|by|on|at|to|with|that|which|who|whose|between|during|since|as|about|near|based|'
+        || 'located|known|born|founded|owned|used|headquartered|released|written|directed|developed|'
+        || 'produced|published|established|created|serving|starring|operating in|held|situated|formed|'
+        || 'recorded|playing|best|currently)\b|[;:]|\. |\.$).*',
     ''));
 
 create table phrases as
@@ -14,7 +17,7 @@ stated as (
     select row, description, 'singular', 4 from entities where description is not null
     union all
     select row, regexp_extract(opening, ' (?:is|was|are|were) (?:an?|the) (.{3,140})', 1), 'singular', 4
-    from openings join title_rows using (title)
+    from row_openings
     union all
     select row, unnest(categories), 'plural', 1 from entities
     union all
@@ -23,7 +26,10 @@ stated as (
     -- A capital may be a surname's, as in "Stephen King", so only a title's lower-case head counts.
     select row, unqualified(title), 'singular', 4
     from entities
-    where is_lower(last_word(unqualified(title))) and not regexp_matches(title, ' (of|in|the|and|for) ')
+    where is_lower(last_word(unqualified(title))) and not regexp_matches(title, ' (of|in|the|and|for) |people$')
+    union all
+    select row, title, 'title', 2 from entities
+    where regexp_matches(title, ' (of|in) ') and not prefix(title, 'The ')
 ),
 headed as (
     select row, usage, weight, head_phrase(phrase) as phrase from stated where phrase <> ''
@@ -45,18 +51,32 @@ votes as (
     left join head_nouns short on short.noun = phrases.noun and short.usage = phrases.usage
     union all
     select row, (select min(sort) from sorts where kind = PER()), 6
-    from openings join title_rows using (title)
-    where regexp_matches(opening, '^[^.]{0,60}[^(]{0,20}\(([^)]*\bborn |[^)]*\d{3,4} ?[–-] ?[^)]*\d{3,4}\) was an? )')
+    from row_openings
+    where regexp_matches(opening,
+        '^[^.]{0,60}[^(]{0,20}\(([^)]*\bborn |[^)]*\d{3,4} ?[–-] ?[^)]*\d{3,4}\) was an? )')
     union all
-    select row, (select min(sort) from sorts where kind = PER()), 20 from entities where list_contains(types, 'human')
+    select row, (select max(sort) from sorts where kind = MISC()), 3
+    from entities
+    where regexp_matches(title, '^(1[6-9]|20)\d\d(–\d+)? .* |^Lists? of |[a-z] people$')
+        and not suffix(title, ')')
+    union all
+    select row, (select min(sort) from sorts where kind = PER()), 20 from entities
+    where list_contains(types, 'human')
+    union all
+    select row, min(sort), 20
+    from entities join kind_names on kind_names.name = entities.kind join sorts on sorts.kind = kind_names.kind
+    group by row
 ),
 tallies as (
-    select row, sort, kind, traits, sum(weight) as weight, sum(sum(weight)) over (partition by row, kind) as kind_weight
+    select row, sort, kind, traits, sum(weight) as weight, sum(sum(weight)) over (partition by row, kind)
+        as kind_weight
     from votes join sorts using (sort)
     group by row, sort, kind, traits
 )
 -- The kind first. Within it, "company" says more than "organization".
-select row, arg_max(sort, (kind_weight, kind, weight * if(traits > 0, 2.5, 1), sort)) as sort
+select row, arg_max(sort, (
+    kind_weight, kind, weight * case traits when 0 then 1 when IS_TOWN() then 1.2 else 2.5 end, sort
+)) as sort
 from tallies
 group by row
 having max(kind_weight) >= 2;
