@@ -4,6 +4,8 @@ Each name, the longest first, looks itself up among the short forms on offer, an
 A short form that two different names offer belongs to neither.
 """
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -41,7 +43,7 @@ _AGENTS = 1 << _PER | 1 << _ORG | 1 << _UNKNOWN
 _LOCATED = 1 << 16  # Beside the bits of its types: a mention of the name follows "in".
 
 # How a short form was made. These are NumPy's integers, as numba compiles a callee anew for each plain one.
-_SAME, _SURNAME, _GIVEN_NAME, _BRAND, _NICKNAME, _ACRONYM = np.arange(6)
+_SAME, _SURNAME, _GIVEN_NAME, _BRAND, _NICKNAME, _ACRONYM = cast("list[int]", np.arange(6))
 _FREE, _AMBIGUOUS = -1, -2
 _MOST_TOKENS = 10
 _NONE, _ONE, _ALL = np.array([0, 1, 64])  # Numbers of letters.

@@ -63,8 +63,8 @@ def mark_for(document: str, nil_key: str) -> bytes:
 def seconds(published: str | None) -> int | None:
     """An event's own time, or None if it has none that can be read."""
     try:
-        time = datetime.fromisoformat(published) if published else None
-        return time and int((time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)).timestamp())
+        time = datetime.fromisoformat(published or "")
+        return int((time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)).timestamp())
     except (ValueError, OverflowError):
         return None
 

@@ -162,7 +162,7 @@ class Tally(Struct, array_like=True, gc=False):
         """Bring an example up to date. A retracted document leaves no words behind."""
         for shown in self.shown:
             if shown.mark == mark:
-                shown.example = event and _example(event)
+                shown.example = _example(event) if event else None
 
     def summary(self, cluster: str, merged_into: str | None) -> NilCluster:
         live = dict(compress(zip(self.aliases, self.alias_rows, strict=True), self.alias_rows))
