@@ -29,7 +29,12 @@ class Membership(AIOKafkaConsumerThread):
     def __init__(self, job: Job, seat: Seat, *args: Any, **kwargs: Any) -> None:
         self.job, self.seat = job, seat
         self.source = seat.role.source.under(job.prefix)
+        self._up = False
         super().__init__(*args, **kwargs)
+
+    async def on_thread_started(self) -> None:
+        await super().on_thread_started()
+        self._up = True  # Until now the client is only partly built.
 
     @property
     def client(self) -> Any:
@@ -37,11 +42,11 @@ class Membership(AIOKafkaConsumerThread):
 
     @property
     def connected(self) -> bool:
-        return self._consumer is not None and self.client._coordinator.coordinator_id is not None
+        return self._up and self.client._coordinator.coordinator_id is not None
 
     async def check(self) -> None:
         """Raise what has gone wrong in the background. Faust would not notice, and would wait for ever."""
-        if not self.method_queue.started:
+        if not self._up:
             return
         await self.call_thread(self.client._coordinator.check_errors)
         if self.client._fetcher.error_future.done():
