@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from stream_edl.cli.options import SETTINGS
+from stream_edl.cli.options import SETTINGS, unknown_settings
 from stream_edl.errors import EdlError
 
 COMMANDS = {
@@ -65,3 +65,5 @@ def main(ctx: click.Context, config: Path | None) -> None:
             ctx.meta[SETTINGS] = tomllib.loads(config.read_text(encoding="utf-8-sig"))
         except ValueError as error:
             raise EdlError(f"{config} is not TOML in UTF-8: {error}") from error
+        if unknown := list(unknown_settings(ctx, ctx.command, ctx.meta[SETTINGS])):
+            raise EdlError(f"{config} sets what no command there takes: {', '.join(unknown)}")

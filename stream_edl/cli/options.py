@@ -1,6 +1,6 @@
 """Options that can also come from the environment or a TOML file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import click
@@ -39,6 +39,27 @@ def _tables(ctx: click.Context) -> list[dict[str, Any]]:
     tables = _tables(ctx.parent)
     own = tables[-1].get(ctx.info_name or "")
     return [*tables, own if isinstance(own, dict) else {}]
+
+
+def unknown_settings(ctx: click.Context, command: click.Command, table: dict[str, Any]) -> Iterator[str]:
+    """The keys that would be passed over in silence. A mistyped `broker` must not mean a local run."""
+    below = _subcommands(ctx, command)
+    for key, value in table.items():
+        if isinstance(value, dict) and key in below:
+            yield from (f"{key}.{inner}" for inner in unknown_settings(ctx, below[key], value))
+        elif isinstance(value, dict) or key.replace("_", "-") not in _settings(ctx, command):
+            yield key
+
+
+def _subcommands(ctx: click.Context, command: click.Command) -> dict[str, click.Command]:
+    if not isinstance(command, click.Group):
+        return {}
+    return {name: found for name in command.list_commands(ctx) if (found := command.get_command(ctx, name))}
+
+
+def _settings(ctx: click.Context, command: click.Command) -> set[str]:
+    own = {parameter.setting for parameter in command.params if isinstance(parameter, Option)}
+    return own.union(*(_settings(ctx, below) for below in _subcommands(ctx, command).values()))
 
 
 def option(*names: str, **attributes: Any) -> Callable[[Command], Command]:
