@@ -4,6 +4,14 @@ import click
 
 from stream_edl.cli import train_clusters, train_ranker, train_tagger
 
-command = click.Group("train", help="Fit a model.")
-for module in (train_tagger, train_ranker, train_clusters):
-    command.add_command(module.command)
+command = click.Group(
+    "train",
+    [
+        train_tagger.command,
+        train_ranker.ranker,
+        train_ranker.cnn,
+        train_ranker.vectors,
+        train_clusters.command,
+    ],
+    help="Fit a model.",
+)

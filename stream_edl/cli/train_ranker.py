@@ -1,4 +1,4 @@
-"""`stream-edl train ranker`: fit the model that chooses among candidates."""
+"""`stream-edl train ranker`, `cnn` and `vectors`: the models that choose among candidates."""
 
 from functools import partial
 from pathlib import Path
@@ -7,17 +7,35 @@ import click
 
 from stream_edl.cli.options import kb_option, ner_option, option, preset_option
 
+_CNN_LESSONS = 5  # One lesson in this many is enough to weigh two features.
 
-@click.command("ranker")
+
+def _writable(ctx: click.Context, parameter: click.Parameter, out: Path) -> Path:
+    if not out.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {out.parent}")
+    return out
+
+
+_out = option(
+    "--out",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_writable,
+    help="The file to write.",
+)
+_extract = click.argument("extract", type=click.Path(exists=True, file_okay=False, path_type=Path))
+
+
+@click.command()
 @click.argument(
     "sources", nargs=-1, required=True, metavar="SOURCE...", type=click.Path(True, path_type=Path)
 )
-@option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The model to write.")
+@_out
 @kb_option
 @preset_option
 @ner_option
-def command(sources: tuple[Path, ...], out: Path, kb: str, preset: str, ner: str | None) -> None:
-    """Fit a ranker, for `--model`.
+def ranker(sources: tuple[Path, ...], out: Path, kb: str, preset: str, ner: str | None) -> None:
+    """Fit a ranker. Use the result with `--model FILE`.
 
     A SOURCE is a JSON Lines file of labelled documents, or the folder of a Wikipedia extract. With
     labelled documents alone, the preset's shipped model is refitted to them.
@@ -36,8 +54,8 @@ def command(sources: tuple[Path, ...], out: Path, kb: str, preset: str, ner: str
     from stream_edl.training.ranker.held_out import HeldOutKB
     from stream_edl.training.ranker.lessons import labelled_lessons
 
-    if not out.parent.is_dir():
-        raise click.BadParameter(f"the folder {out.parent} does not exist", param_hint="--out")
+    if any(out.resolve() == source.resolve() for source in sources):
+        raise click.BadParameter(f"{out} is one of the sources", param_hint="--out")
     whole_kb, lessons = open_kb(kb), []
     for source in sources:
         if source.is_dir():
@@ -49,3 +67,44 @@ def command(sources: tuple[Path, ...], out: Path, kb: str, preset: str, ner: str
     held_out = HeldOutKB(find_snapshot(kb))
     save_model(fit_ranker(lessons, preset_named(preset), load_detector(ner), held_out, start, progress), out)
     click.echo(f"Learnt from {sum(len(lesson.links) for lesson in lessons):,} labels. Wrote {out}", err=True)
+
+
+@click.command()
+@_extract
+@_out
+@kb_option
+def cnn(extract: Path, out: Path, kb: str) -> None:
+    """Fit zju2015's CNN to a Wikipedia extract. Use the result with `--cnn FILE`."""
+    from rich.console import Console
+
+    from stream_edl.kb.snapshot import find_snapshot
+    from stream_edl.kb.store import open_kb
+    from stream_edl.linking.cnn import save_cnn
+    from stream_edl.mentions.detector import load_detector
+    from stream_edl.training.cnn.fit import fit_cnn
+    from stream_edl.training.ranker.extract import extract_lessons, vector_lessons
+    from stream_edl.training.ranker.held_out import HeldOutKB
+
+    whole_kb = open_kb(kb)
+    with Console(stderr=True).status("Fitting the CNN, which takes some minutes"):
+        texts, lessons = list(vector_lessons(extract, whole_kb)), extract_lessons(extract, whole_kb)
+        held_out = HeldOutKB(find_snapshot(kb))
+        save_cnn(fit_cnn(texts, lessons[::_CNN_LESSONS], load_detector(), whole_kb, held_out), out)
+
+
+@click.command()
+@_extract
+@_out
+@kb_option
+def vectors(extract: Path, out: Path, kb: str) -> None:
+    """Fit the word vectors that ship with the default preset to a Wikipedia extract."""
+    from rich.console import Console
+
+    from stream_edl.kb.store import open_kb
+    from stream_edl.linking.vectors import save_vectors
+    from stream_edl.training.ranker.extract import vector_lessons
+    from stream_edl.training.ranker.vectors import fit_vectors
+
+    whole_kb = open_kb(kb)
+    with Console(stderr=True).status("Fitting the vectors, which takes some minutes"):
+        save_vectors(*fit_vectors(vector_lessons(extract, whole_kb), whole_kb), out)

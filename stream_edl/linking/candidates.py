@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_edl.compiled import kernel
-from stream_edl.kb.layout import CANDIDATE
+from stream_edl.kb.layout import CANDIDATE, TEAM
 from stream_edl.kb.store import KnowledgeBase
 from stream_edl.linking.reading import Reading
 from stream_edl.linking.slots import claim, new_table
 from stream_edl.mentions.composite import FORM, KEEP_BOUNDARIES, MENTION, Form, Rows, propose_forms
+from stream_edl.mentions.cues import OF_A_PLACE, find_cues
 from stream_edl.text.names import Hashes, mix
 
 Floats = NDArray[np.float32]
@@ -20,11 +21,12 @@ class Names(NamedTuple):
     """Mentions that must get the same answer share a name.
 
     forms: [forms, 4] and keys: [forms], as from `propose_forms`. first_form: [mentions + 1].
-    name_of: [mentions]. lead: [names], the mention whose forms give a name its candidates.
+    cues and name_of: [mentions]. lead: [names], the mention whose forms give a name its candidates.
     """
 
     forms: Rows
     keys: Hashes
+    cues: Rows
     first_form: Rows
     name_of: Rows
     lead: Rows
@@ -50,7 +52,8 @@ def find_candidates(reading: Reading, heads: Rows, allowed: int, kb: KnowledgeBa
     forms, keys = propose_forms(reading.tokens, reading.spans, reading.offsets, forms_of)
     distinct, key_index = _distinct(keys)
     bounds, records = kb.candidates(distinct)
-    names = Names(forms, keys, *_group(forms, keys, key_index, bounds, heads))
+    cues = find_cues(reading.tokens, reading.spans)
+    names = Names(forms, keys, cues, *_group(forms, keys, cues, key_index, bounds, records, heads))
     return names, Pool(*_merge(names, key_index, bounds, records))
 
 
@@ -71,24 +74,33 @@ def _distinct(keys: Hashes) -> tuple[Hashes, Rows]:
 
 
 @kernel
-def _group(forms: Rows, keys: Hashes, key_index: Rows, bounds: Rows, heads: Rows) -> tuple[Rows, Rows, Rows]:
-    """Mentions share a name if the KB knows the same forms of them. Returns first_form, name_of and lead."""
+def _group(
+    forms: Rows, keys: Hashes, cues: Rows, key_index: Rows, bounds: Rows, records: NDArray[Any], heads: Rows
+) -> tuple[Rows, Rows, Rows]:
+    """Mentions share a name if the KB knows the same forms of them. Returns first_form, name_of and lead.
+
+    A name that can mean a team is kept apart where it is used as a place: "England won in England".
+    """
     mentions = len(heads)
     first_form = np.empty(mentions + 1, np.int32)
-    signature, reaches_out = np.zeros(mentions, np.uint64), np.zeros(mentions, np.int32)
+    signature, stands_apart = np.zeros(mentions, np.uint64), np.zeros(mentions, np.int32)
     for at in range(len(forms)):
         mention, form = forms[at, MENTION], forms[at, FORM]
         if form == Form.FOUND:
             first_form[mention], signature[mention] = at, keys[at]
+            if cues[mention] & OF_A_PLACE:
+                for index in range(bounds[key_index[at]], bounds[key_index[at] + 1]):
+                    if records[index]["flags"] & TEAM:
+                        signature[mention], stands_apart[mention] = ~keys[at], 1
         elif Form.QUALIFIED <= form < Form.SHORTER and bounds[key_index[at]] < bounds[key_index[at] + 1]:
-            signature[mention], reaches_out[mention] = mix(signature[mention], keys[at]), 1
+            signature[mention], stands_apart[mention] = mix(signature[mention], keys[at]), 1
     first_form[mentions] = len(forms)
     table = new_table(mentions)
     number = np.zeros(len(table), np.int32)
     name_of, lead = np.empty(mentions, np.int32), np.empty(mentions, np.int32)
     count = 0
     for mention in range(mentions):
-        speaker = mention if reaches_out[mention] else heads[mention]
+        speaker = mention if stands_apart[mention] else heads[mention]
         slot = claim(table, np.int64(signature[speaker]))
         if not number[slot]:
             lead[count] = speaker

@@ -40,7 +40,7 @@ def _profiles(records: NDArray[Any], kb: KnowledgeBase) -> tuple[Rows, Words]:
 
 @kernel
 def _lowercase_forms(tokens: Tokens, spans: Rows, term: Rows) -> tuple[Rows, Hashes]:
-    """Runs of lowercase words outside mentions, with no stop word at an end. At each place, the longest first."""
+    """Runs of lowercase words outside mentions, the longest first. None ends in a stop word."""
     is_free = np.empty(len(term), np.bool_)
     for token in range(len(term)):
         is_free[token] = tokens.shape[token] & LOWER != 0

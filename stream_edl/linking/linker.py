@@ -22,15 +22,19 @@ from stream_edl.events.topics import digest
 from stream_edl.ingest.documents import make_document
 from stream_edl.kb.store import open_kb
 from stream_edl.linking.answers import answer
+from stream_edl.linking.cnn import load_cnn
 from stream_edl.linking.decision import Choices, choose, settle
 from stream_edl.linking.expansion import expand_queries
 from stream_edl.linking.explanation import explain
+from stream_edl.linking.features import ROW
 from stream_edl.linking.lookup import Lookup, look_up
 from stream_edl.linking.model import load_model, shipped_model
 from stream_edl.linking.presets import preset_named
 from stream_edl.linking.query import best_match, force
 from stream_edl.linking.ranker import Ranker, Ranking, set_scene
 from stream_edl.linking.reading import Reading, read, reread
+from stream_edl.linking.top_two import MEASURES, rerank_top_two
+from stream_edl.linking.vectors import load_vectors
 from stream_edl.mentions.composite import Rows
 from stream_edl.mentions.detector import load_detector
 from stream_edl.text.kinds import Kind
@@ -70,14 +74,21 @@ class Linker:
         self.preset = preset_named(preset)
         if concepts and not self.preset.concepts:
             raise EdlError("only the preset msr2012 finds concepts")
+        if (cnn or mlp) and not self.preset.top_two:
+            raise EdlError("the CNN and the MLP are modules of the preset zju2015")
         self._emits_concepts = concepts
         self._model, model_digest = load_model(Path(model or shipped_model(preset)))
         if self._model.preset != preset:
             raise EdlError(f"{model} was trained for the preset {self._model.preset}, not {preset}")
-        self._ranker = Ranker(self._model.passes)
-        self._model_version = f"{preset}-{digest(model_digest, repr((self.preset, concepts)))[:12]}"
+        self._perceptron = self._model.top_two if mlp else None
         self._detector = load_detector(ner)
         self.kb = open_kb(kb)
+        self._vectors, vectors_digest = load_vectors(self.kb)
+        self._cnn, cnn_digest = load_cnn(Path(cnn), self.kb) if cnn else (None, "")
+        passes = [self._cnn.combination] if self._cnn else self._model.passes
+        self._ranker = Ranker(passes, also=MEASURES if mlp else ())
+        settings = repr((self.preset, concepts, mlp, cnn_digest))
+        self._model_version = f"{preset}-{digest(model_digest, vectors_digest, settings)[:12]}"
 
     @property
     def versions(self) -> Versions:
@@ -179,7 +190,12 @@ class Linker:
         return Linked(**fields, **stamp, mentions=in_text, title_mentions=in_title, entities=subjects)
 
     def _decide(self, lookup: Lookup) -> _Verdict:
-        ranking = self._ranker.rank(set_scene(lookup.reading, lookup.names, lookup.pool, self.kb))
+        ranking = set_scene(lookup, self.kb, self._vectors)
+        if self._cnn:
+            ranking.features[ROW["cnn"]] = self._cnn.similarities(ranking.scene)
+        ranking = self._ranker.rank(ranking)
+        if self._perceptron:
+            ranking = rerank_top_two(ranking, self._perceptron)
         scene = ranking.scene
         choices = Choices(*choose(scene, self.preset.threshold, self._model.no_candidates))
         deciders = expand_queries(scene, ranking.scores, choices) if self.preset.query_expansion else None

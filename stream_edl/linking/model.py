@@ -16,11 +16,15 @@ FORMAT = 1
 
 
 class Model(NamedTuple):
-    """One network for each pass. `no_candidates` is how often NIL is right for a name that the KB lacks."""
+    """One network for each pass, and for zju2015 the one that re-ranks the top two.
+
+    `no_candidates` is how often NIL is right for a name that has no candidate.
+    """
 
     preset: str
     passes: list[Network]
     no_candidates: float
+    top_two: Network | None
 
 
 class StoredNetwork(msgspec.Struct):
@@ -40,6 +44,7 @@ class _Stored(_Header):
     preset: str
     no_candidates: float
     passes: list[StoredNetwork]
+    top_two: StoredNetwork | None = None
 
 
 def features_of(network: Network) -> list[str]:
@@ -52,11 +57,8 @@ def shipped_model(preset: str) -> Path:
 
 
 def save_model(model: Model, path: Path) -> None:
-    passes = [
-        StoredNetwork(features_of(network), *(part.astype(float).round(5).tolist() for part in network[1:]))
-        for network in model.passes
-    ]
-    stored = _Stored("ranker", FORMAT, model.preset, round(model.no_candidates, 3), passes)
+    passes, top_two = list(map(_stored, model.passes)), _stored(model.top_two) if model.top_two else None
+    stored = _Stored("ranker", FORMAT, model.preset, round(model.no_candidates, 3), passes, top_two)
     path.write_bytes(msgspec.json.encode(stored))
 
 
@@ -68,9 +70,16 @@ def load_model(path: Path) -> tuple[Model, str]:
         if (header.kind, header.format) != ("ranker", FORMAT):
             raise ValueError(f"it is a {header.kind} of format {header.format}")
         stored = msgspec.json.decode(data, type=_Stored)
-        return Model(stored.preset, list(map(_network, stored.passes)), stored.no_candidates), digest(data)
+        passes, top_two = list(map(_network, stored.passes)), stored.top_two and _network(stored.top_two)
+        return Model(stored.preset, passes, stored.no_candidates, top_two), digest(data)
     except ValueError as error:
         raise EdlError(f"{path} is not a ranker of format {FORMAT} from `train`: {error}") from error
+
+
+def _stored(network: Network) -> StoredNetwork:
+    return StoredNetwork(
+        features_of(network), *(part.astype(float).round(5).tolist() for part in network[1:])
+    )
 
 
 def _network(stored: StoredNetwork) -> Network:

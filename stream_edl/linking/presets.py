@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from stream_edl.errors import EdlError
-from stream_edl.linking.features import MEANINGS
+from stream_edl.linking.features import GROUPS
 from stream_edl.linking.features.agreement import AGREEMENT
 from stream_edl.linking.features.context import CONTEXT
 from stream_edl.linking.features.priors import PRIORS
@@ -25,6 +25,7 @@ class Preset:
     threshold: float = 0.35
     coreference: bool = False
     query_expansion: bool = False
+    top_two: bool = False
     concepts: bool = False
 
     @cached_property
@@ -37,6 +38,7 @@ ZJU_2015 = Preset(
     forms=(Form.FOUND,),
     passes=(("commonness", "tfidf", "iwhr"),),
     query_expansion=True,
+    top_two=True,
 )
 
 MSR_2012 = Preset(
@@ -57,7 +59,10 @@ MSR_2012 = Preset(
 DEFAULT = Preset(
     "default",
     forms=tuple(form for form in Form if form != Form.PHRASE),
-    passes=((*PRIORS.meanings, *AGREEMENT.meanings, *CONTEXT.meanings), tuple(MEANINGS)),
+    passes=(
+        (*PRIORS.meanings, *AGREEMENT.meanings, *CONTEXT.meanings),
+        tuple(feature for group in GROUPS for feature in group.meanings),
+    ),
     hidden=32,
     coreference=True,
 )

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_edl.compiled import kernel
-from stream_edl.kb.layout import CANDIDATE, PINNED, SURNAME, USER
+from stream_edl.kb.layout import CANDIDATE, PINNED, SURNAME, TEAM, USER
 from stream_edl.kb.store import KnowledgeBase
-from stream_edl.linking.candidates import Names, Pool
+from stream_edl.linking.candidates import Pool
 from stream_edl.linking.features import ROW, groups_with
 from stream_edl.linking.features.group import Scene
-from stream_edl.linking.model import features_of
+from stream_edl.linking.lookup import Lookup
 from stream_edl.linking.network import Floats, Network, score
-from stream_edl.linking.reading import Reading
+from stream_edl.linking.vectors import Vectors
 from stream_edl.mentions.composite import FORM, Form, Rows
 
 HOPELESS = 0.004
@@ -32,20 +32,25 @@ class Ranking(NamedTuple):
     scores: Floats
 
 
-def set_scene(reading: Reading, names: Names, pool: Pool, kb: KnowledgeBase) -> Ranking:
+def set_scene(lookup: Lookup, kb: KnowledgeBase, vectors: Vectors) -> Ranking:
     """The ranking before any pass, by commonness alone."""
+    reading, _, names, pool = lookup
     term, idf = kb.terms(reading.tokens.word)
     rows, belief = _by_commonness(pool)
     profile_at, profiles = kb.profiles(rows)
     scale = float(kb.popularity_scale)
-    scene = Scene(reading.tokens, reading.spans, term, idf, names, pool, profile_at, profiles, belief, scale)
+    scene = Scene(
+        reading.tokens, reading.spans, term, idf, names, pool, profile_at, profiles, belief, scale, vectors
+    )
     return Ranking(scene, np.zeros((len(ROW), len(rows)), np.float32), belief)
 
 
 class Ranker:
-    def __init__(self, passes: Sequence[Network]) -> None:
+    """Computes each group of features once, for the first pass that needs it, and the rows in `also`."""
+
+    def __init__(self, passes: Sequence[Network], also: Sequence[int] = ()) -> None:
         self.passes = list(passes)
-        needed = [groups_with(features_of(network)) for network in passes]
+        needed = [groups_with([*network.rows, *also]) for network in passes]
         self._groups = [
             [group for group in groups if not any(group in earlier for earlier in needed[:index])]
             for index, groups in enumerate(needed)
@@ -69,7 +74,7 @@ def rescore(ranking: Ranking, scores: Floats) -> Ranking:
 
 
 def narrow(ranking: Ranking) -> Ranking:
-    """Drop the hopeless candidates."""
+    """Drop the hopeless candidates. A place's teams stay or go together: which sport it is shows later."""
     scene = ranking.scene
     pool, profile_at, belief, features = _narrow(scene.pool, scene.profile_at, scene.belief, ranking.features)
     return Ranking(scene._replace(pool=Pool(*pool), profile_at=profile_at, belief=belief), features, belief)
@@ -130,9 +135,12 @@ def _narrow(
     kept, bounds = np.empty(len(belief), np.int32), np.zeros(len(pool.bounds), np.int32)
     count = 0
     for name in range(len(bounds) - 1):
+        teams = 0.0
+        for c in range(pool.bounds[name], pool.bounds[name + 1]):
+            teams += belief[c] if pool.records[c]["flags"] & TEAM else 0.0
         for c in range(pool.bounds[name], pool.bounds[name + 1]):
             kept[count] = c
-            count += belief[c] > HOPELESS
+            count += belief[c] > HOPELESS or (teams > 3 * HOPELESS and pool.records[c]["flags"] & TEAM != 0)
         bounds[name + 1] = count
     records, form, at = np.empty(count, CANDIDATE), np.empty(count, np.int32), np.empty(count, np.int32)
     commonness, believed = np.empty(count, np.float32), np.empty(count, np.float32)

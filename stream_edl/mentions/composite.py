@@ -23,9 +23,10 @@ class Form(IntEnum):
     SINGULAR = 2  # "Democrat" in "Democrats".
     QUALIFIED = 3  # "Portland" read with the ", Maine" after it.
     POSSESSIVE = 4  # "McDonald's" around "McDonald".
-    LONGER = 5  # "Bank of England" around "Bank".
-    PHRASE = 6  # "Bordeaux wine" around "Bordeaux", "library of Alexandria" around "Alexandria".
-    SHORTER = 7  # "Tony Blair" in "Premier Tony Blair".
+    ARTICLE = 5  # "The Times" around "Times".
+    LONGER = 6  # "Bank of England" around "Bank".
+    PHRASE = 7  # "Bordeaux wine" around "Bordeaux", "library of Alexandria" around "Alexandria".
+    SHORTER = 8  # "Tony Blair" in "Premier Tony Blair".
 
 
 MENTION, FORM, START, END = range(4)
@@ -114,6 +115,9 @@ def _read(tokens: Tokens, spans: Rows, offsets: Rows, mention: int, readings: ND
             break
         if mention and spans[mention - 1, 0] < head < spans[mention - 1, 1]:
             continue
-        if shape[head] & (CAPITALISED | LOWER) and word[head] != _THE:
+        if word[head] == _THE:
+            if shape[head] & CAPITALISED and head == first - 1:
+                add(Form.ARTICLE, tokens.start[head], end)
+        elif shape[head] & (CAPITALISED | LOWER):
             add(Form.LONGER if shape[head] & CAPITALISED else Form.PHRASE, tokens.start[head], end)
     return count

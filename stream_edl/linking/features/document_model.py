@@ -24,12 +24,12 @@ MEANINGS = {
     "shared_tables": "the share of its tables that other names' candidates are in",
     "top_table": "how many other names share one table with it",
     "linked": "how many other names' candidates it is linked with",
-    "linked_closely": "the same, for links between little-known entities",
+    "linked_closely": "its links with little-known entities in the document",
     "named_again": "another name in the document may stand for it",
     "links_known": "how many links the KB has for it",
     "other_names": "how many other names the document has",
     "belief": "its probability before the other names were weighed",
-    "log_belief": "the same, on a log scale",
+    "log_belief": "how likely the name and nearby words alone make it",
 }
 F = numbered(MEANINGS)
 

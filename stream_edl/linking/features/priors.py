@@ -13,7 +13,7 @@ from stream_edl.mentions.composite import FORM
 
 MEANINGS = {
     "commonness": "its share of the uses of this name",
-    "log_commonness": "the same, on a log scale",
+    "log_commonness": "how often this name means it, on a log scale",
     "anchored": "links to it use this name",
     "anchor_share": "its share of the links that use this name",
     "name_anchored": "links use this name at all",
@@ -43,6 +43,7 @@ MEANINGS = {
     "singular_form": "found in the singular",
     "qualified_form": "found together with the name after the comma",
     "possessive_form": "found with the possessive ending",
+    "article_form": "found with the 'The' before it",
     "longer_form": "found under a longer name",
     "phrase_form": "found under a longer phrase",
     "shorter_form": "found under a part of the name",

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_edl.linking.network import Floats, Network
+from stream_edl.training.adam import Adam
 from stream_edl.training.ranker.examples import Examples
 
 _BATCH = 256  # Names.
@@ -20,14 +21,14 @@ def new_network(rows: list[int], hidden: int, examples: Examples, seed: int = 0)
 
 
 def descend(network: Network, examples: Examples, steps: int, rate: float, seed: int = 0) -> Network:
-    """Adam from `network`, with a rate that falls to zero. Inputs are centred meanwhile."""
+    """Descend from `network`. Inputs are centred meanwhile."""
     chance = np.random.default_rng(seed)
     usable = np.flatnonzero(examples.sizes)
     starts = examples.sizes.cumsum() - examples.sizes
     centre = network.typical
     values = [network.weights.copy(), network.biases + network.weights @ centre, network.outputs.copy()]
-    means, squares = [np.zeros_like(value) for value in values], [np.zeros_like(value) for value in values]
-    for step in range(1, steps + 1):
+    adam = Adam(values, rate, steps)
+    for _ in range(steps):
         names = chance.choice(usable, _BATCH)
         sizes = examples.sizes[names]
         firsts = sizes.cumsum() - sizes
@@ -39,12 +40,7 @@ def descend(network: Network, examples: Examples, steps: int, rate: float, seed:
         pull *= (examples.weights[names] / examples.weights[names].sum()).repeat(sizes)
         back = pull[:, None] * values[2]
         back[:, 1:] *= units[:, 1:] > 0
-        slopes = [back.T @ inputs, back.sum(axis=0), pull @ units]
-        pace = rate * (1 - step / (steps + 1)) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-        for value, slope, mean, square in zip(values, slopes, means, squares, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.001 * (slope * slope - square)
-            value -= pace * mean / (np.sqrt(square) + 1e-7)
+        pace = adam.step([back.T @ inputs, back.sum(axis=0), pull @ units])
         values[0][1:] *= 1 - pace * _DECAY
     return network._replace(weights=values[0], biases=values[1] - values[0] @ centre, outputs=values[2])
 

@@ -16,6 +16,7 @@ from stream_edl.linking.network import Floats
 from stream_edl.linking.presets import Preset
 from stream_edl.linking.ranker import Ranker, Ranking, set_scene
 from stream_edl.linking.reading import read
+from stream_edl.linking.vectors import load_vectors
 from stream_edl.mentions.composite import END, FORM, START, Form
 from stream_edl.mentions.detector import Detector
 from stream_edl.text.kinds import Kind
@@ -24,7 +25,9 @@ from stream_edl.training.ranker.lessons import Lesson, Link
 
 Flags = NDArray[np.bool_]
 
-_UNLINKED_COUNTRY_WEIGHT = 0.5
+_UNLINKED_COUNTRY_WEIGHT, _HIDDEN_WEIGHT = 0.5, 0.1
+_FAMOUS = 5000
+_NAMED = layout.TITLE | layout.BARE_TITLE | layout.REDIRECT | layout.ALIAS | layout.DEMONYM | layout.TEAM
 
 
 class Answer(NamedTuple):
@@ -55,10 +58,11 @@ def study(
     lessons: Iterable[Lesson], preset: Preset, ranker: Ranker, detector: Detector, kb: HeldOutKB
 ) -> Iterator[tuple[Ranking, list[Answer]]]:
     """Rank each lesson as the linker would, with its own counts held out."""
+    vectors, _ = load_vectors(kb)
     for seed, lesson in enumerate(lessons):
         kb.hold_out(lesson, seed)
         lookup = look_up(read(Document(id="", text=lesson.text), detector, None), preset, kb)
-        ranking = ranker.rank(set_scene(lookup.reading, lookup.names, lookup.pool, kb))
+        ranking = ranker.rank(set_scene(lookup, kb, vectors))
         yield ranking, list(_answers(lesson, lookup, ranking.scene, set(kb.missing.tolist())))
 
 
@@ -87,6 +91,7 @@ def _answers(lesson: Lesson, lookup: Lookup, scene: Scene, missing: set[int]) ->
     forms, flags = scene.names.forms[scene.pool.form].tolist(), scene.pool.records["flags"].tolist()
     kinds = scene.profiles[scene.profile_at[: len(rows)] + layout.KIND].tolist()
     traits = scene.profiles[scene.profile_at[: len(rows)] + layout.TRAITS].tolist()
+    is_person = (scene.spans[scene.names.lead, 2] == Kind.PER).tolist()
     for name, (start, end) in enumerate(lookup.reading.offsets[scene.names.lead].tolist()):
         own = range(bounds[name], bounds[name + 1])
         at = bisect_right(ends, start)
@@ -106,7 +111,15 @@ def _answers(lesson: Lesson, lookup: Lookup, scene: Scene, missing: set[int]) ->
         exact = [c for c in own if (forms[c][START], forms[c][END]) == link[:2] and rows[c] == link.row]
         if link[:2] == (start, end) or (link.start == start and lookup.reading.whole[end] == ","):
             right = [rows[c] == link.row and forms[c][FORM] < Form.POSSESSIVE for c in own]
-            yield Answer(name, right, not any(right), in_kb, lesson.weight)
+            # Editors hide other pages behind the names of famous places: "Belgium" for its invasion.
+            is_famous = any(kinds[c] == Kind.GPE and rows[c] < _FAMOUS and flags[c] & _NAMED for c in own)
+            is_named = any(flags[c] & _NAMED for c in own if right[c - own.start])
+            is_hidden = (
+                lesson.edited and is_famous and not is_named and link.row != NIL and not is_person[name]
+            )
+            yield Answer(
+                name, right, not any(right), in_kb, lesson.weight * (_HIDDEN_WEIGHT if is_hidden else 1)
+            )
         elif (
             exact and lesson.edited and not _is_name(forms[exact[0]][FORM], kinds[exact[0]], traits[exact[0]])
         ):

@@ -1,6 +1,6 @@
 """Fitting a preset's passes, one after the other."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,17 +9,20 @@ from stream_edl.linking.features import ROW
 from stream_edl.linking.model import Model
 from stream_edl.linking.network import Network
 from stream_edl.linking.presets import Preset
-from stream_edl.linking.ranker import Ranker
+from stream_edl.linking.ranker import Ranker, Ranking
+from stream_edl.linking.top_two import MEASURES
 from stream_edl.mentions.detector import Detector
 from stream_edl.training.ranker.descent import descend, new_network
-from stream_edl.training.ranker.examples import Examples, collect, study
+from stream_edl.training.ranker.examples import Answer, Examples, collect, study
 from stream_edl.training.ranker.held_out import HeldOutKB
 from stream_edl.training.ranker.lessons import Lesson
+from stream_edl.training.ranker.top_two import top_two_examples
 
 Progress = Callable[[Sequence[Lesson]], Iterable[Lesson]]
 
-_STEPS, _RATE = 6000, 0.01
-_REFIT_RATE, _REFIT_NAMES_A_STEP = 0.001, 5
+_MOST_STEPS, _NAMES_A_STEP = 8000, 10
+_RATE, _LINEAR_RATE, _REFIT_RATE = 0.01, 0.1, 0.002
+_PERCEPTRON_UNITS = 8
 
 
 def fit_ranker(
@@ -31,25 +34,35 @@ def fit_ranker(
     progress: Progress = iter,
 ) -> Model:
     """Fit from nothing or, with `start`, move that model as far as the number of labels warrants."""
+
+    def studied(ranker: Ranker) -> Iterator[tuple[Ranking, list[Answer]]]:
+        return study(progress(lessons), preset, ranker, detector, kb)
+
     passes: list[Network] = []
     for index, features in enumerate(preset.passes):
-        rows = start.passes[index].rows.tolist() if start else [ROW[feature] for feature in features]
-        examples = collect(study(progress(lessons), preset, unfinished(passes, rows), detector, kb), rows)
-        if not examples.sizes.any():
-            raise EdlError("no labelled name has a candidate in this KB, so there is nothing to learn from")
-        if start:
-            steps = min(_STEPS, 20 + int(np.count_nonzero(examples.sizes)) // _REFIT_NAMES_A_STEP)
-            passes.append(descend(start.passes[index], examples, steps, _REFIT_RATE))
-        else:
-            network = new_network(rows, preset.hidden, examples)
-            passes.append(descend(network, examples, _STEPS, _RATE if preset.hidden else 5 * _RATE))
-    return Model(preset.name, passes, _nil_share(examples, start.no_candidates if start else 0.5))
+        earlier = start.passes[index] if start else None
+        rows = earlier.rows.tolist() if earlier else [ROW[feature] for feature in features]
+        examples = collect(studied(unfinished(passes, rows)), rows)
+        passes.append(fit_network(rows, preset.hidden, examples, earlier))
+    no_candidates = _nil_share(examples, start.no_candidates if start else 0.5)
+    perceptron = start.top_two if start else None
+    if preset.top_two and len((pairs := top_two_examples(studied(Ranker(passes, MEASURES)))).sizes):
+        perceptron = fit_network(MEASURES * 2, _PERCEPTRON_UNITS, pairs, perceptron)
+    return Model(preset.name, passes, no_candidates, perceptron)
+
+
+def fit_network(rows: list[int], hidden: int, examples: Examples, start: Network | None = None) -> Network:
+    if not examples.sizes.any():
+        raise EdlError("no labelled name has a candidate in this KB, so there is nothing to learn from")
+    steps = min(_MOST_STEPS, 50 + int(np.count_nonzero(examples.sizes)) // _NAMES_A_STEP)
+    rate = _REFIT_RATE if start else _RATE if hidden else _LINEAR_RATE
+    return descend(start or new_network(rows, hidden, examples), examples, steps, rate)
 
 
 def unfinished(passes: list[Network], rows: list[int]) -> Ranker:
     """These passes, and then one that computes the features in `rows` and has learnt nothing."""
-    zeros = np.zeros((1, len(rows)), np.float32)
-    return Ranker([*passes, Network(np.array(rows, np.int32), zeros[0], zeros, zeros[:, 0], zeros[:, 0])])
+    zeros, zero = np.zeros((1, len(rows)), np.float32), np.zeros(1, np.float32)
+    return Ranker([*passes, Network(np.array(rows, np.int32), zeros[0], zeros, zero, zero)])
 
 
 def _nil_share(examples: Examples, expected: float) -> float:

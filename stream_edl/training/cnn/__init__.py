@@ -1,0 +1,1 @@
+"""Fitting the CNN context model of ZJU 2.4."""

@@ -1,0 +1,38 @@
+"""What the default preset should get right with the starter KB, one kind of name at a time."""
+
+import pytest
+
+from tests.linking.library import answers
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "title"),
+    [
+        ("The Norwegian economy grew, the minister said.", "Norwegian", "Norway"),
+        ("Shares of Toshiba Corp rose after its profit doubled.", "Toshiba Corp", "Toshiba"),
+        ("WASHINGTON (Wire) - The Senate passed the budget.", "WASHINGTON", "Washington, D.C."),
+        ("The ferry left Portland, Maine, at dawn.", "Portland", "Portland, Maine"),
+        ("Angela Merkel spoke first. Merkel then left.", "Merkel", "Angela Merkel"),
+        ("Floods closed roads in Wales after heavy rain.", "Wales", "Wales"),
+        (
+            "Wales beat Italy 34-10 in the rugby union match, with three tries in the second half.",
+            "Wales",
+            "Wales national rugby union team",
+        ),
+    ],
+    ids=["demonym", "company suffix", "dateline", "qualified place", "surname", "country", "team"],
+)
+def test_links(linker, text, name, title):
+    assert dict(answers(linker, text))[name] == title
+
+
+def test_a_plumber_with_a_footballers_name_is_nil(linker):
+    plumber = "Sam Patterson, a local plumber, repaired the boiler at the village school."
+    footballer = "The Altrincham midfielder Sam Patterson scored a late goal to win the league match."
+    assert answers(linker, plumber)[0] == ("Sam Patterson", "nil:sam patterson")
+    assert dict(answers(linker, footballer))["Sam Patterson"] == "Sam Patterson (footballer)"
+
+
+def test_the_kb_refines_places(linker):
+    linked = linker.link("They flew from Heathrow Airport over the Alps to Kenya.")
+    assert [mention.type for mention in linked.mentions] == ["FAC", "LOC", "GPE"]
