@@ -8,6 +8,7 @@ from aiokafka import TopicPartition
 
 from stream_edl.errors import EdlError
 from stream_edl.events.topics import Record
+from stream_edl.nil.routing import coalesce
 from stream_edl.runtime.health import Monitor
 from stream_edl.runtime.kafka.producer import Producer, Writes
 from stream_edl.runtime.kafka.progress import TRIES_IN_ALL, Batch, Progress
@@ -52,7 +53,7 @@ class Delivery:
         changelog = self._changelog(drafts)
         if output or changelog:
             # 3. Write the output and the changelog in one transaction, and await every acknowledgement.
-            offsets = await self.producer.write(self.producer.route(output) | changelog)
+            offsets = await self.producer.write(self.producer.route(coalesce(output)) | changelog)
 
             # 4. Prove that the partitions are still ours, by a commit that the group would refuse otherwise.
             #    So all that was written lies before whatever a later owner writes, however late 5 comes.
