@@ -8,7 +8,7 @@ from stream_edl.errors import BadInputError
 from stream_edl.ingest.options import DateOrder
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?")
-_SINCE_1970 = re.compile(r"(\d{9,10})(\d{3}|\.\d+)?")
+_SINCE_1970 = re.compile(r"(?!(?:19|20)\d{10}$)(\d{9,10})(\d{3}|\.\d+)?")  # But not 202403051030.
 _YEAR_LAST = re.compile(r"(?<![-/.:\d])(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?\d\d(\d\d)?(?![:\d])")
 _GMT_PLUS = re.compile(r"(GMT|UTC)(?=[+-]\d)")  # The parser would read GMT+1 as POSIX does, as behind.
 _LONGEST = 80

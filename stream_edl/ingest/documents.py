@@ -53,11 +53,11 @@ def attempt(place: str, original: bytes, make: Callable[..., Document], *args: A
         return Refused(place, str(error), original)
 
 
-def parse_document(raw: bytes, fields: Fields = STANDARD_FIELDS, default_id: str | None = None) -> Document:
+def parse_document(raw: bytes, fields: Fields = STANDARD_FIELDS) -> Document:
     """The document in one JSON object. Encoding the result and parsing it again gives the same."""
     if len(raw) > MAX_RECORD:
         raise over_limit("the record", MAX_RECORD, "bytes")
-    return make_document(decode_json(raw), fields, default_id)
+    return make_document(decode_json(raw), fields)
 
 
 def decode_json(raw: bytes) -> Any:
@@ -77,7 +77,7 @@ def decode_json(raw: bytes) -> Any:
         raise BadInputError(f"not JSON: {error}") from error
 
 
-def make_document(record: Any, fields: Fields = STANDARD_FIELDS, default_id: str | None = None) -> Document:
+def make_document(record: Any, fields: Fields = STANDARD_FIELDS) -> Document:
     """The document in a decoded record. What it has no field for goes under `meta`."""
     if not isinstance(record, dict):
         raise BadInputError(f"a document is a JSON object with `text`, and this is {_shown(record)}")
@@ -87,13 +87,13 @@ def make_document(record: Any, fields: Fields = STANDARD_FIELDS, default_id: str
     status = _status(own.get("status", "usable"))
     if "text" not in own and status == "usable":
         raise BadInputError(no_text_field(list(record), fields))
-    if "text" not in own and "id" not in own and not default_id:
+    if status == "withdrawn" and "id" not in own and not own.get("text"):
         raise BadInputError("a withdrawal needs the `id` of the document")
     text = _string("text", own.get("text", ""), MAX_TEXT)
     document = Document(id="", status=status, text=text, meta=meta)
     for name, value in own.items():
         _set(document, name, value, fields.date_order)
-    document.id = document.id or (_id(default_id) if default_id else _content_id(document))
+    document.id = document.id or _content_id(document)
     if meta:
         _check_meta(meta)
     return document
@@ -108,9 +108,14 @@ def _split(record: dict[str, Any], names: Mapping[str, str]) -> tuple[dict[str, 
     for name, theirs in names.items():
         if theirs and (key := theirs if theirs in rest else keys.get(theirs.lower())):
             own[name] = record[key]
-            rest.pop(key, None)
+            if (
+                name != "id" or key.strip().lower() not in FIELDS[1:]
+            ):  # A URL that is the id is still the URL.
+                rest.pop(key, None)
         elif "." in theirs and (value := _at_path(record, theirs)) is not None:
             own[name] = value
+    if "id" in own and rest.get("id") == own["id"]:
+        del rest["id"]
     for name in FIELDS:
         if name in keys and name not in own and names.get(name) != "":
             own[name] = rest.pop(name if name in rest else keys[name], None)

@@ -1,11 +1,14 @@
 """The files that a source names."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from stream_edl.errors import EdlError
 from stream_edl.ingest.formats.origin import Origin
+
+NO_SOURCE = "not a file, a folder or an http(s) URL"
 
 _UNFINISHED = ("~", ".tmp", ".part", ".partial", ".filepart", ".crdownload", ".swp")
 _NOT_NEWS = {"Thumbs.db", "desktop.ini", "__MACOSX"}
@@ -13,6 +16,19 @@ _NOT_NEWS = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 
 def is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
+
+
+def is_missing(source: str) -> bool:
+    return source != "-" and not is_url(source) and not Path(source).exists()
+
+
+def check_sources(sources: Iterable[str], skip: Collection[Path]) -> None:
+    """For sources that are to be followed. `skip` holds the folders that the daemon writes to."""
+    for source in sources:
+        if is_missing(source):
+            raise EdlError(f"{source} is {NO_SOURCE}")
+        if not is_url(source) and Path(source).resolve() in {folder.resolve() for folder in skip}:
+            raise EdlError(f"{source} is the data folder, so it cannot be a source: give another --data-dir")
 
 
 def file_origin(path: Path) -> Origin:

@@ -9,9 +9,8 @@ from queue import Empty, Queue
 from threading import Event, Lock, Thread
 from typing import TYPE_CHECKING
 
-from stream_edl.errors import EdlError
 from stream_edl.ingest.documents import Item
-from stream_edl.ingest.folders import is_url
+from stream_edl.ingest.folders import check_sources, is_url
 from stream_edl.ingest.options import SourceOptions
 from stream_edl.ingest.outlet import BATCH, Outlet, Publish, PublishError
 from stream_edl.ingest.seen import Seen
@@ -40,34 +39,34 @@ def follow_sources(
     `publish` is called by one thread at a time, and must be durable on return. What it raises is
     raised here. Folders in `skip`, such as the daemon's own, are left out of watched ones.
     """
+    check_sources(sources, skip)
     urls = [source for source in sources if is_url(source)]
     pipes = [source for source in sources if source not in urls and _is_pipe(source)]
     roots = [Path(source) for source in sources if source not in urls and source not in pipes]
-    with closing(Seen(state_dir)) as seen:
-        jobs = _Jobs(Outlet(publish, seen), options, once)
+    halt = Event()
+    with closing(Seen(state_dir, halt)) as seen:
+        jobs = _Jobs(Outlet(publish, seen), options, once, halt)
         if roots:
             skipped = {folder.resolve() for folder in (state_dir, *skip)}
-            watcher = Watcher(roots, options, jobs.outlet, jobs.subscribe_list, skipped, jobs.halt)
+            watcher = Watcher(roots, options, jobs.outlet, jobs.subscribe_list, skipped, halt)
             jobs.start(watcher.read_once if once else watcher.watch)
         if urls:
             jobs.subscribe(urls, listed=False)
         for pipe in pipes:
-            jobs.start(partial(_drain, pipe, options, jobs.outlet, jobs.halt))
+            jobs.start(partial(_drain, pipe, options, jobs.outlet, halt))
         jobs.wait(stop)
 
 
 def _is_pipe(source: str) -> bool:
-    if source != "-" and not Path(source).exists():
-        raise EdlError(f"{source} is not a file, a folder or an http(s) URL")
     return source == "-" or not (Path(source).is_file() or Path(source).is_dir())
 
 
 class _Jobs:
     """The threads of one `follow_sources`. The first that fails ends them all."""
 
-    def __init__(self, outlet: Outlet, options: SourceOptions, once: bool) -> None:
+    def __init__(self, outlet: Outlet, options: SourceOptions, once: bool, halt: Event) -> None:
         self.outlet, self._options, self._once = outlet, options, once
-        self.halt = Event()
+        self._halt = halt
         self._readers: list[Future[None]] = []
         self._polling: list[Future[None]] = []
         self._poller: Poller | None = None
@@ -89,7 +88,7 @@ class _Jobs:
         with self._subscribing:
             if self._poller is None:
                 self._poller = Poller(self.outlet, self._options, once=self._once)
-                self._polling.append(_in_thread(partial(self._poller.run, self.halt, self._reading)))
+                self._polling.append(_in_thread(partial(self._poller.run, self._halt, self._reading)))
         for url in urls:
             self._poller.subscribe(Address(url, listed=listed))
 
@@ -103,7 +102,7 @@ class _Jobs:
                 if any(job.done() and job.exception() for job in self._readers + self._polling):
                     break
         finally:
-            self.halt.set()
+            self._halt.set()
         wait(self._readers)
         wait(self._polling)
         for job in self._readers + self._polling:

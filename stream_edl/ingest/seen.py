@@ -1,11 +1,13 @@
 """What was published from each source, kept across restarts."""
 
+import logging
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -18,11 +20,15 @@ from stream_edl.ingest.formats.detect import Format
 
 State = TypeVar("State")
 
+log = logging.getLogger("stream_edl.ingest")
+
 FORMAT_VERSION = 1
+RETRY_SECONDS = 1.0
 DAY = 24 * 3600
 KEPT_DAYS = 90
 """How long an item is remembered after it has left its feed."""
 
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
@@ -54,9 +60,10 @@ class News(NamedTuple):
 
 
 class Seen:
-    """Any thread may call it."""
+    """Any thread may call it. On a full disk a write waits for space, until `stop` is set."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, stop: Event) -> None:
+        self._stop = stop
         folder.mkdir(parents=True, exist_ok=True)
         self._path = folder / "seen.sqlite"
         self._lock = Lock()
@@ -76,6 +83,21 @@ class Seen:
                 yield self._database
         except sqlite3.Error as error:
             raise EdlError(f"cannot use {self._path}: {error}") from error
+
+    def _write(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
+        for tries in count():
+            with self._transaction() as database:
+                try:
+                    database.executemany(statement, rows)
+                    database.commit()
+                    return
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode not in _NO_ROOM or self._stop.is_set():
+                        raise
+                    database.rollback()
+            if not tries:
+                log.warning("%s has no room. Waiting for space.", self._path.parent)
+            self._stop.wait(RETRY_SECONDS)
 
     def news(self, source: str, form: Format, items: Iterable[Item], *, appended: bool = False) -> News:
         """The items that are new or edited. Those `appended` to a file are new whatever they say."""
@@ -99,14 +121,12 @@ class Seen:
 
     def remember(self, news: News) -> None:
         rows = [(news.source, key, *mark) for key, mark in news.marks.items()]
-        with self._transaction() as database:
-            database.executemany("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        self._write("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
     def expire(self, source: str) -> None:
         """Drop what the source has long stopped listing. Call it just after reading the source whole."""
-        with self._transaction() as database:
-            oldest = time.time() // DAY - KEPT_DAYS
-            database.execute("DELETE FROM items WHERE source = ? AND day < ?", (source, oldest))
+        oldest = time.time() // DAY - KEPT_DAYS
+        self._write("DELETE FROM items WHERE source = ? AND day < ?", [(source, oldest)])
 
     def state(self, source: str, kind: type[State]) -> State | None:
         with self._transaction() as database:
@@ -114,17 +134,15 @@ class Seen:
         return msgspec.json.decode(row[0], type=kind) if row else None
 
     def save_state(self, source: str, state: object) -> None:
-        with self._transaction() as database:
-            database.execute("REPLACE INTO sources VALUES (?, ?)", (source, msgspec.json.encode(state)))
+        self._write("REPLACE INTO sources VALUES (?, ?)", [(source, msgspec.json.encode(state))])
 
     def sources(self) -> list[str]:
         with self._transaction() as database:
             return [source for (source,) in database.execute("SELECT source FROM sources")]
 
     def forget(self, source: str) -> None:
-        with self._transaction() as database:
-            database.execute("DELETE FROM items WHERE source = ?", (source,))
-            database.execute("DELETE FROM sources WHERE source = ?", (source,))
+        self._write("DELETE FROM items WHERE source = ?", [(source,)])
+        self._write("DELETE FROM sources WHERE source = ?", [(source,)])
 
     def close(self) -> None:
         with self._lock:

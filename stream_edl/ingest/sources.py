@@ -1,7 +1,7 @@
 """Reading sources once, in order."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,10 +14,13 @@ from stream_edl.ingest.options import DEFAULT_OPTIONS, SourceOptions
 from stream_edl.ingest.streams import chunks_of, peek
 
 
-def read_sources(sources: Iterable[str], options: SourceOptions = DEFAULT_OPTIONS) -> Iterator[Item]:
+def read_sources(
+    sources: Iterable[str], options: SourceOptions = DEFAULT_OPTIONS, skip: Collection[Path] = ()
+) -> Iterator[Item]:
     """The documents of files, folders, URLs and `-` (stdin), as they are read.
 
     What cannot be read, be it a record or a whole source, is a `Refused`, and the rest carry on.
+    Folders in `skip`, such as a daemon's own, are left out of those that hold them.
     """
     for source in sources:
         if is_url(source):
@@ -27,7 +30,7 @@ def read_sources(sources: Iterable[str], options: SourceOptions = DEFAULT_OPTION
         elif source == "-":
             yield from _read_stream(sys.stdin.buffer, Origin("stdin", "stdin"), options, named=True)
         else:
-            for path in files_under(Path(source)):
+            for path in files_under(Path(source), {folder.resolve() for folder in skip}):
                 yield from _read_file(path, options, named=path == Path(source))
 
 

@@ -40,3 +40,7 @@ def test_an_ambiguous_date_needs_the_order(spelled):
 
 def test_the_order_leaves_a_year_first_date_alone():
     assert iso_date("2024/01/02", "dmy") == "2024-01-02"
+
+
+def test_twelve_digits_that_spell_a_time_are_not_milliseconds():
+    assert iso_date(202403051030) == "2024-03-05T10:30:00"

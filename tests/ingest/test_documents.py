@@ -33,11 +33,15 @@ def test_null_and_empty_fields_are_absent():
     assert parse(text="", url="", **nulls) == parse(text="")
 
 
-def test_the_default_id_tells_outlets_apart_and_yields_to_a_key():
+def test_the_default_id_tells_outlets_apart():
     assert parse(text="a").id == parse(text="a", views=3).id
     assert len({parse(text="a").id, parse(text="b").id, parse(text="a", source="x").id}) == 3
-    assert parse_document(b'{"text": "a"}', default_id="key").id == "key"
-    assert parse_document(b'{"text": "a", "id": 0}', default_id="key").id == "0"
+
+
+@pytest.mark.parametrize("rest", [{}, {"text": ""}])
+def test_a_withdrawal_that_names_no_document_is_refused(rest):
+    with pytest.raises(BadInputError, match="needs the `id`"):
+        parse(status="withdrawn", **rest)
 
 
 def test_what_python_and_javascript_write_is_read():
@@ -132,3 +136,10 @@ def test_json_lines_import_nothing_heavy(tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
     assert "stream_edl.ingest.formats.records" in loaded
     assert not {"lxml", "feedparser", "aiohttp", "trafilatura", "dateutil", "numpy"} & set(loaded)
+
+
+def test_a_field_that_gives_the_id_is_kept():
+    fields = Fields({"id": "url"})
+    document = parse_document(b'{"url": "https://plough.example/1", "text": "a"}', fields)
+    assert document.id == document.url == "https://plough.example/1"
+    assert parse_document(msgspec.json.encode(document), fields) == document

@@ -4,6 +4,8 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from html import unescape
+from html.entities import html5
 from typing import Any
 from urllib.parse import urljoin
 
@@ -22,6 +24,11 @@ from stream_edl.ingest.streams import Chunks, whole
 
 _END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>", re.I)
 _CHARACTER = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{4,12})|([0-9]{5,12}));")
+_TAG = re.compile(r"</[a-z][\w:]*>|<(br|img|p|hr)(\s[^<>]*)?/?>", re.I)
+_ANY_TAG = re.compile(r"<[a-z!/]")  # In lower case, which a ticker such as <AIR.PA> is not.
+_REFERENCE = re.compile(r"&(#\d{1,7}|#x[0-9a-f]{1,6}|[a-z]+\d*);", re.I)
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_SPACES = re.compile(r"\s+", re.ASCII)
 _LONGEST_GUID = 200
 
 
@@ -160,9 +167,17 @@ def _link(entry: Any, origin: Origin) -> str | None:
 
 
 def _text(content: Any) -> str:
-    if not content or not content.get("value"):
-        return ""
-    return html_text(content["value"]) if _is_markup(content) else str(content["value"])
+    """Feeds call HTML plain text, and the reverse, so its tags decide and not its label."""
+    value = str((content and content.get("value")) or "")
+    if _TAG.search(value) or (_ANY_TAG.search(value) and _is_markup(content)):
+        return html_text(value)
+    blocks = (_SPACES.sub(" ", block).strip() for block in _BLANK_LINE.split(value))
+    return _REFERENCE.sub(lambda reference: _character(reference[0]), "\n\n".join(filter(None, blocks)))
+
+
+def _character(reference: str) -> str:
+    """Only whole names count: `unescape` would also find "&not" in "&notes;"."""
+    return unescape(reference) if reference[1] == "#" or reference[1:] in html5 else reference
 
 
 def _is_markup(content: Any) -> bool:

@@ -65,6 +65,8 @@ def element_text(root: Element) -> str:
 
 def parse_html(markup: str) -> Element:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    # lxml.html chooses each element's class in Python, at every visit, for the sake of forms.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=html.HtmlElement))
     root = etree.fromstring(_CONTROL.sub(" ", markup).encode() or b" ", parser)
     # The parser gives up without raising, and what it has by then would be a silent cut.
     if parser.error_log.filter_from_fatals():

@@ -44,7 +44,7 @@ def page_record(data: bytes, content_type: str | None) -> dict[str, Any]:
     # The title often has the site's name added, and a first heading may be only that name.
     title = max((h for h in headings if h in title), key=len, default="") or next(iter(headings), title)
     blocks = [block for block in blocks if " ".join(block.text.split()) != title]
-    if sum(len(block.text) for block in blocks) > MAX_TEXT:
+    if sum(len(block.text) + 2 for block in blocks) - 2 > MAX_TEXT:
         raise over_limit("the page's text", MAX_TEXT, "characters")
     if len(blocks) > _FEW_BLOCKS:
         blocks = _main_content(root, blocks)
@@ -83,4 +83,7 @@ def _main_content(root: Element, blocks: list[Block]) -> list[Block]:
 def _phrases(text: str) -> list[tuple[str, ...]]:
     """Each line's runs of three words, or all its words where it has fewer."""
     rows = (_WORD.findall(row) for row in unicodedata.normalize("NFC", text).splitlines())
-    return [tuple(words[n : n + 3]) for words in rows if words for n in range(max(1, len(words) - 2))]
+    phrases: list[tuple[str, ...]] = []
+    for words in filter(None, rows):
+        phrases += zip(words, words[1:], words[2:], strict=False) if len(words) > 2 else [tuple(words)]
+    return phrases

@@ -12,10 +12,12 @@ from threading import Event
 from msgspec import Struct
 
 from stream_edl.errors import BadInputError, EdlError
+from stream_edl.events.documents import Document
 from stream_edl.events.topics import digest
+from stream_edl.ingest.documents import Item
 from stream_edl.ingest.formats.readers import UNREADABLE, refusal
 from stream_edl.ingest.network.client import Client, shown
-from stream_edl.ingest.network.reading import Address, contents_of, with_articles
+from stream_edl.ingest.network.reading import Address, article, contents_of
 from stream_edl.ingest.options import SourceOptions
 from stream_edl.ingest.outlet import Outlet, PublishError
 
@@ -23,7 +25,16 @@ log = logging.getLogger("stream_edl.ingest")
 
 _LONGEST_BACK_OFF = 3600
 _LONGEST_RETRY_AFTER = 24 * 3600
+ARTICLE_TRIES = 6
 _THREADS = 64  # Name look-ups block one each, and a dead name server must not take them all.
+
+
+class Unfetched(Struct):
+    """An item that was published with the feed's text, since its page did not come."""
+
+    item: Document
+    tries: int
+    not_before: float
 
 
 class FeedState(Struct):
@@ -33,6 +44,7 @@ class FeedState(Struct):
     conditions: dict[str, str] = {}
     is_feed: bool = False
     not_before: float = 0
+    unfetched: dict[str, Unfetched] = {}
 
 
 def back_off(interval: float, failures: int) -> float:
@@ -89,6 +101,8 @@ class Poller:
             await asyncio.sleep(wait)
             try:
                 await self._poll(client, address, key, state)
+                if self._options.fetch_articles:
+                    await self._fetch_again(client, state)
                 if failures:
                     log.warning("%s: answers again", name)
                 failures, asked = 0, 0
@@ -116,9 +130,32 @@ class Poller:
         for feed in feeds:
             self.subscribe(feed)
         news = await asyncio.to_thread(self._outlet.seen.news, key, form, items)
+        for item in news.items:
+            if isinstance(item, Document):
+                state.unfetched.pop(item.id, None)
         if form == "feed" and self._options.fetch_articles:
-            news = news._replace(items=await with_articles(client, news.items))
+            fetching = (self._with_article(client, state, item) for item in news.items)
+            news = news._replace(items=await asyncio.gather(*fetching))
+            await asyncio.to_thread(self._outlet.seen.save_state, key, state)
         await asyncio.to_thread(self._outlet.publish_news, news)
         await asyncio.to_thread(self._outlet.seen.expire, key)
         # Only now may the server tell us "not modified". A list is needed whole after each start.
         state.conditions, state.is_feed = {} if feeds else download.conditions, form == "feed"
+
+    async def _fetch_again(self, client: Client, state: FeedState) -> None:
+        """A page that comes late keeps its summary's revision, and replaces it by being the later."""
+        due = [each for each in state.unfetched.values() if each.not_before <= time.time()]
+        items = await asyncio.gather(*(self._with_article(client, state, each.item) for each in due))
+        fetched = [item for item in items if isinstance(item, Document) and "article_error" not in item.meta]
+        await asyncio.to_thread(self._outlet.publish, [*fetched])
+
+    async def _with_article(self, client: Client, state: FeedState, item: Item) -> Item:
+        """Keep note of a page that is worth asking for again."""
+        found = await article(client, item)
+        if isinstance(item, Document):
+            tries = earlier.tries + 1 if (earlier := state.unfetched.pop(item.id, None)) else 1
+            if found.retry_after is not None and tries < ARTICLE_TRIES:
+                asked = min(found.retry_after, _LONGEST_RETRY_AFTER)
+                wait = max(asked, back_off(self._options.poll_interval, tries - 1))
+                state.unfetched[item.id] = Unfetched(item, tries, time.time() + wait)
+        return found.item

@@ -16,7 +16,7 @@ from stream_edl.ingest.formats.feeds import read_opml
 from stream_edl.ingest.formats.origin import Origin
 from stream_edl.ingest.formats.pages import page_record
 from stream_edl.ingest.formats.readers import UNREADABLE, read_format, refusal
-from stream_edl.ingest.network.client import Client, Download, shown
+from stream_edl.ingest.network.client import Client, Download, DownloadError, shown
 from stream_edl.ingest.options import SourceOptions
 from stream_edl.ingest.streams import unwrapped
 
@@ -35,6 +35,13 @@ class Contents(NamedTuple):
     form: Format
     items: list[Item]
     feeds: list[Address]
+
+
+class Article(NamedTuple):
+    """An item after its page was asked for. With `retry_after`, that failed in a way that may pass."""
+
+    item: Item
+    retry_after: float | None = None
 
 
 def contents_of(address: Address, download: Download, options: SourceOptions) -> Contents:
@@ -91,12 +98,12 @@ def fetch_articles(items: list[Item], options: SourceOptions) -> list[Item]:
 
 async def with_articles(client: Client, items: list[Item]) -> list[Item]:
     """Each item with the text of its page. Where that cannot be had, the summary stands."""
-    return await asyncio.gather(*(_with_article(client, item) for item in items))
+    return [each.item for each in await asyncio.gather(*(article(client, item) for item in items))]
 
 
-async def _with_article(client: Client, item: Item) -> Item:
+async def article(client: Client, item: Item) -> Article:
     if not isinstance(item, Document) or not item.url or item.status != "usable":
-        return item
+        return Article(item)
     try:
         download = await client.get(item.url, named=False)
         if "html" not in (download.content_type or "html").lower():
@@ -104,6 +111,9 @@ async def _with_article(client: Client, item: Item) -> Item:
         text = (await asyncio.to_thread(page_record, download.body or b"", download.content_type))["text"]
         if len(text) < len(item.text):
             raise BadInputError("the page has less text than the feed")
-    except UNREADABLE as error:
-        return replace(item, meta=item.meta | {"article_error": refusal(item.url, error).cause})
-    return replace(item, text=text)
+    except Exception as error:  # Lenient parsers fail in many ways, and one page must not cost its feed.
+        summary = replace(item, meta=item.meta | {"article_error": refusal(item.url, error).cause})
+        return Article(
+            summary, error.retry_after if isinstance(error, DownloadError) and error.may_pass else None
+        )
+    return Article(replace(item, text=text))

@@ -80,3 +80,18 @@ def test_an_external_dtd_is_not_fetched(read, site):
     for story in (nitf, rss(item(1, "Oslo")).partition("\n")[2]):
         assert read("a.xml", doctype + story)[0].text == "Oslo"
     assert not site.requests
+
+
+@pytest.mark.parametrize(
+    ("summary", "text"),
+    [
+        ("<p>Oslo &amp; Co</p><p>Kenya</p>", "Oslo & Co\n\nKenya"),
+        ('<img src="a.png">Oslo<br>Kenya', "Oslo\nKenya"),
+        ("New\n    York\n  \n  Kenya", "New York\n\nKenya"),
+        ("Oslo&#8217;s AT&T &amp; Co &notes;", "Oslo\u2019s AT&T & Co &notes;"),
+        ("Airbus <AIR.PA> rose, as 1 < 2.\n\nKenya fell.", "Airbus <AIR.PA> rose, as 1 < 2.\n\nKenya fell."),
+    ],
+)
+def test_a_summary_is_html_or_not_whatever_its_label(read, summary, text):
+    for saved in (atom(entry("a", summary, "2024-03-05T10:00:00Z")), rss(item(1, summary))):
+        assert read("a.xml", saved)[0].text == text

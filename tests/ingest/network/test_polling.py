@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 import time
 from contextlib import closing
 from email.utils import formatdate
@@ -7,7 +8,8 @@ import pytest
 
 from stream_edl.errors import EdlError
 from stream_edl.ingest import seen
-from stream_edl.ingest.network.polling import back_off
+from stream_edl.ingest.network import reading
+from stream_edl.ingest.network.polling import ARTICLE_TRIES, back_off
 from tests.ingest.samples import atom, entry, item, opml, rss
 
 
@@ -88,6 +90,63 @@ def test_an_article_is_fetched_once(site, follow_once):
     runs = [follow_once(site.url("/feed"), fetch_articles=True, allow_private=True) for _ in range(2)]
     assert [[document.text for document in run] for run in runs] == [["Oslo voted.", "Kenya"], []]
     assert len(site.asked("/a")) == 1
+
+
+@pytest.fixture
+def poll(site, follow_once):
+    """One start of the daemon, on a feed with one summary that is then "not modified"."""
+    site.pages["/feed"] = lambda request: (
+        (304, {}, "")
+        if request.headers["If-None-Match"]
+        else (200, {"ETag": "1"}, rss(item(1, "Vote", "/a")))
+    )
+    return lambda interval=1e-9: follow_once(
+        site.url("/feed"), fetch_articles=True, allow_private=True, poll_interval=interval
+    )
+
+
+def test_an_article_that_comes_late_replaces_its_summary(site, poll):
+    site.pages["/a"] = (503, {}, "")
+    (summary,) = poll()
+    assert (summary.text, summary.meta) == ("Vote", {"article_error": "HTTP 503"})
+    assert poll() == []
+    site.pages["/a"] = "<p>Oslo voted.</p>"
+    assert [(d.id, d.revision, d.text, d.meta) for d in poll()] == [(summary.id, 0, "Oslo voted.", {})]
+    assert poll() == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "requests"),
+    [((503, {}, ""), ARTICLE_TRIES), ((403, {}, ""), 1), ((429, {"Retry-After": 600}, ""), 1)],
+)
+def test_an_article_is_not_asked_for_in_vain(site, poll, answer, requests):
+    site.pages["/a"] = answer
+    assert sum(len(poll()) for _ in range(ARTICLE_TRIES + 1)) == 1
+    assert len(site.asked("/a")) == requests
+
+
+def test_a_late_article_does_not_undo_an_edit(site, poll):
+    poll()
+    site.pages |= {"/feed": rss(item(1, "Recount")), "/a": "<p>Oslo voted.</p>"}
+    assert [document.text for document in poll()] == ["Recount"]
+
+
+def test_a_page_that_breaks_the_parser_does_not_cost_the_feed(site, poll, monkeypatch):
+    site.pages["/a"] = "<p>Oslo voted.</p>"
+    monkeypatch.setattr(reading, "page_record", lambda *_: 1 / 0)
+    assert [document.text for document in poll()] == ["Vote"]
+
+
+def test_what_was_seen_waits_for_space_on_a_full_disk(tmp_path, monkeypatch):
+    stop = threading.Event()
+    with closing(seen.Seen(tmp_path, stop)) as store:
+        store._database.execute("PRAGMA max_page_count = 1")
+        monkeypatch.setattr(stop, "wait", lambda _: store._database.execute("PRAGMA max_page_count = 100"))
+        store.save_state("a", "x" * 50_000)
+        assert len(store.state("a", str)) == 50_000
+        stop.set()
+        with pytest.raises(EdlError, match="disk is full"):
+            store.save_state("b", "x" * 500_000)
 
 
 def test_only_what_has_long_left_a_feed_is_forgotten(site, follow_once, monkeypatch):
