@@ -26,6 +26,11 @@ from stream_edl.runtime.local.log import FileLog
 PAGES = ("/api/stream", "/api/entities", "/api/clusters", "/api/entity?id=Q30", "/api/status", "/metrics")
 
 
+def cpu_seconds(process):
+    """Of the daemon and its worker."""
+    return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children()))
+
+
 def ask(connection, path, body=None):
     """The seconds that one request takes."""
     began = time.perf_counter()
@@ -110,7 +115,7 @@ def console_under_load(texts, rate=1000, seconds=20):
                 log.publish(islice(records, rate // 10))
 
         for name, pages in (("warming", ()), ("unwatched", ()), ("watched", PAGES)):
-            cpu, latencies = sum(process.cpu_times()[:2]), []
+            cpu, latencies = cpu_seconds(process), []
             (producer := threading.Thread(target=produce)).start()
             while producer.is_alive():
                 latencies += [ask(connection, page) for page in pages]
@@ -119,9 +124,7 @@ def console_under_load(texts, rate=1000, seconds=20):
             while any(log.lag().values()):
                 time.sleep(0.05)
             result[name] = {
-                "cpu_ms_per_document": round(
-                    1000 * (sum(process.cpu_times()[:2]) - cpu) / (rate * seconds), 3
-                ),
+                "cpu_ms_per_document": round(1000 * (cpu_seconds(process) - cpu) / (rate * seconds), 3),
                 "backlog_at_end": backlog,
                 "memory_mb": process.memory_info().rss >> 20,
                 **(percentiles(latencies) if latencies else {}),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from stream_edl.runtime.kafka.connection import Connection
     from stream_edl.runtime.log import Log
 
+DATA_DIR = Path("edl-data")
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -97,7 +98,7 @@ _options = together(
     option("--prefix", default="edl", help="The start of every topic's name."),
     option(
         "--data-dir",
-        default="edl-data",
+        default=DATA_DIR,
         type=click.Path(file_okay=False, path_type=Path),
         help="Where state is kept, and without --broker the topics too.",
     ),

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from stream_edl.cli.deployment import DATA_DIR
 from stream_edl.cli.display_formats import FORMATS, chosen, write
 from stream_edl.cli.display_problems import Problems
 from stream_edl.cli.options import linker_options, option
-from stream_edl.cli.sources import source_options
+from stream_edl.cli.sources import existing, source_options
 from stream_edl.errors import BadInputError
 from stream_edl.events.documents import Linked
 from stream_edl.ingest.options import SourceOptions
@@ -38,11 +39,12 @@ def command(
     """
     if not sources and sys.stdin.isatty():
         raise click.UsageError("Name a file, a folder or a URL, or pipe text in.")
+    problems = Problems()
+    found = existing(sources or ["-"], problems)
     from stream_edl.ingest.sources import read_sources
     from stream_edl.linking.linker import Linker
 
-    problems = Problems()
-    events = _link(read_sources(sources or ["-"], reading), Linker(**linking), problems)
+    events = _link(read_sources(found, reading, skip=[DATA_DIR]), Linker(**linking), problems)
     if (output_format := chosen(output_format)) == "text":
         from stream_edl.cli.display import Display
 

@@ -17,22 +17,16 @@ from stream_edl.cli.deployment import FILE, Deployment, deployment_options, secr
 from stream_edl.cli.options import linker_options, option
 from stream_edl.cli.run_report import LiveReport, Report
 from stream_edl.cli.sources import source_options
+from stream_edl.ingest.folders import check_sources
 from stream_edl.ingest.follow import follow_sources
 from stream_edl.ingest.options import SourceOptions
 from stream_edl.runtime import logs
-from stream_edl.runtime.health import Monitor, expect_workers
+from stream_edl.runtime.health import expect_workers
 from stream_edl.runtime.intake import Intake
-from stream_edl.runtime.local.daemon import Daemon, sole_daemon
+from stream_edl.runtime.local import supervisor, worker
+from stream_edl.runtime.local.daemon import sole_daemon
 from stream_edl.runtime.local.log import FileLog
-from stream_edl.runtime.stages import (
-    DEFAULT_ROLES,
-    ROLES,
-    LinkingRole,
-    TableRole,
-    Tools,
-    warm_up,
-    warm_up_tables,
-)
+from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES
 
 if TYPE_CHECKING:
     from stream_edl.linking.linker import Linker
@@ -102,6 +96,7 @@ def command(
     """
     if not deployment.connection and (workers > 1 or partitions or keep_days):
         raise click.UsageError("--workers, --partitions and --keep-days need --broker.")
+    check_sources(sources, [deployment.data_dir])
     logs.configure(log_format, log_level)
     at_terminal = sys.stdout.isatty() and log_format == "text"
     show = at_terminal if show is None else show
@@ -139,14 +134,15 @@ def command(
         intake = Intake(log, follow if sources else None, stop)
         ended = intake.ended if until_done else None
         report = LiveReport(status_dir, facts, log, intake.ready) if show else Report(status_dir, facts)
-        tools = _tools(roles, linking, reading) if isinstance(log, FileLog) else None
+        logger.info("Starting. The first run on a machine compiles the linker, which can take a minute.")
         report.begin()
         intake.start()
         try:
             if isinstance(log, FileLog):
-                intake.ready.set()
-                with closing(Monitor(status_dir)) as monitor:
-                    Daemon(log, [ROLES[name] for name in roles], tools, monitor).run(stop, ended)
+                local = worker.Job(
+                    log.folder, log.prefix, status_dir, roles, linking, reading.fields, log_format, log_level
+                )
+                supervisor.supervise(local, stop=stop, sources_done=ended, ready=intake.ready)
             else:
                 from stream_edl.runtime.kafka.job import Job
                 from stream_edl.runtime.kafka.supervisor import supervise
@@ -174,18 +170,6 @@ def _linker(options: dict[str, Any]) -> "Linker":
     from stream_edl.linking.linker import Linker
 
     return Linker(**options)
-
-
-def _tools(roles: list[str], linking: dict[str, Any], reading: SourceOptions) -> Tools | None:
-    logger.info("Starting. The first run on a machine compiles the linker, which can take a minute.")
-    kinds = {type(ROLES[name]) for name in roles}
-    if TableRole in kinds:
-        warm_up_tables()
-    if LinkingRole not in kinds:
-        return None
-    linker = _linker(linking)
-    warm_up(linker)
-    return Tools(linker, reading.fields)
 
 
 @contextmanager

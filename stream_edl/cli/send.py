@@ -4,17 +4,19 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain
+from pathlib import Path
 
 import click
 
 from stream_edl.cli.deployment import Deployment, deployment_options
 from stream_edl.cli.display_problems import Problems, counted
-from stream_edl.cli.sources import source_options
+from stream_edl.cli.sources import existing, source_options
 from stream_edl.errors import BadInputError
 from stream_edl.events.codec import decode
 from stream_edl.events.rejected import Rejected
 from stream_edl.events.topics import Record, Topic, digest
 from stream_edl.ingest.documents import Refused, parse_document
+from stream_edl.ingest.folders import check_sources
 from stream_edl.ingest.options import SourceOptions
 from stream_edl.runtime.intake import as_ready, to_record
 from stream_edl.runtime.log import Log
@@ -50,7 +52,7 @@ def command(
         if rejected:
             records = _originals(_in_files(sources) if sources else _on_topic(log), reading, problems)
         else:
-            records = _documents(sources, reading, problems)
+            records = _documents(existing(sources, problems), reading, deployment.data_dir, problems)
         for batch in as_ready(chain(records, (Record(Topic.DOCUMENTS, each, None) for each in withdraw))):
             log.publish(batch)
             sent += sum(record.topic is not Topic.REJECTED for record in batch)
@@ -58,10 +60,11 @@ def command(
     problems.fail_if_any("" if rejected else "See `stream-edl tail rejected`.")
 
 
-def _documents(sources: Iterable[str], reading: SourceOptions, problems: Problems) -> Iterator[Record]:
+def _documents(sources: list[str], reading: SourceOptions, own: Path, problems: Problems) -> Iterator[Record]:
     from stream_edl.ingest.sources import read_sources
 
-    for item in read_sources(sources, reading):
+    check_sources(sources, [own])
+    for item in read_sources(sources, reading, skip=[own]):
         if isinstance(item, Refused):
             problems.report(item.place, item.cause)
         yield to_record(item)

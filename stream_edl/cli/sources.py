@@ -1,14 +1,26 @@
 """The options of the commands that read sources."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
 import click
 
+from stream_edl.cli.display_problems import Problems
 from stream_edl.cli.options import option, together
+from stream_edl.ingest.folders import NO_SOURCE, is_missing
 from stream_edl.ingest.options import DEFAULT_OPTIONS, FIELDS, FORMATS, Fields, SourceOptions
+
+
+def existing(sources: Sequence[str], problems: Problems) -> list[str]:
+    """The sources that are there. A mistyped one is reported now, before any slow work."""
+    missing = list(filter(is_missing, sources))
+    for source in missing:
+        problems.report(source, NO_SOURCE)
+    if missing and len(missing) == len(sources):
+        raise click.exceptions.Exit(1)
+    return [source for source in sources if source not in missing]
 
 
 def _field_names(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

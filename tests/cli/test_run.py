@@ -5,7 +5,9 @@ import logging
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -86,6 +88,15 @@ def test_rejected_records_can_be_sent_again(log, piped):
     assert [event["id"] for event in tail("--raw")] == ["a", "b", "c"]
 
 
+def test_the_data_folder_is_not_news(log, tmp_path):
+    (tmp_path / "a.txt").write_text("Oslo voted.")
+    edl("send", "a.txt")
+    (log.folder / "console-token").write_text("secret")
+    assert "Sent 1 record" in edl("send", ".").stderr
+    result = edl("link", ".", "missing.txt", fails=True)
+    assert [json.loads(line)["text"] for line in result.stdout.splitlines()] == ["Oslo voted."]
+
+
 def test_replay_under_another_kb(log):
     log.publish([document("a", "Oslo"), document("b", "Oslo")])
     edl(*RUN)
@@ -105,6 +116,10 @@ def test_replay_under_another_kb(log):
         ([*RUN, "--workers", "2"], "need --broker"),
         ([*RUN, "--role", "link,detect"], "choose it or them"),
         ([*RUN, "missing.jsonl"], "missing.jsonl"),
+        ([*RUN, ".", "--data-dir", "."], "is the data folder"),
+        (["send", ".", "--data-dir", "."], "is the data folder"),
+        ([*RUN, "--kb", "nowhere"], "nowhere"),
+        (["link", "missing.jsonl", "--kb", "nowhere"], "missing.jsonl: not a file"),
         (["replay", "--to", "edl"], "must be a new prefix"),
     ],
 )
@@ -123,3 +138,18 @@ def test_a_running_daemon_takes_sent_documents_refuses_a_second_and_drains_on_si
     assert daemon.returncode == 0
     assert (log.lag()["index"], log.lag()["cluster"]) == (0, 0)
     assert events(log, Topic.NIL_CLUSTERS)
+
+
+def test_a_worker_does_not_outlive_a_daemon_that_is_killed(log):
+    log.publish([document("a", "Oslo")])
+    with subprocess.Popen([sys.executable, "-m", "stream_edl", "run", "--port", "0"]) as daemon:
+        try:
+            wait_for(lambda: events(log, Topic.LINKED))
+            (worker,) = psutil.Process(daemon.pid).children()
+        finally:
+            daemon.kill()
+    with suppress(psutil.NoSuchProcess):
+        wait_for(lambda: worker.status() == psutil.STATUS_ZOMBIE)
+    log.publish([document("b", "Kenya")])
+    edl(*RUN)
+    assert [event["id"] for event in tail()] == ["a", "b"]

@@ -1,1 +1,1 @@
-"""The embedded runner: one process, RocksDB state, and a JSON Lines file for each topic."""
+"""The embedded runner: one supervised worker, RocksDB state, and a JSON Lines file for each topic."""
