@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from stream_edl.errors import EdlError
@@ -27,6 +28,16 @@ TOKEN_FILE = "console-token"
 logger = logging.getLogger(__name__)
 
 
+def _without_quotations(record: logging.LogRecord) -> bool:
+    """aiohttp quotes the line of a request that it cannot parse, and that may be the one with the token."""
+    if record.exc_info and isinstance(record.exc_info[1], HttpProcessingError):
+        record.msg, record.args, record.exc_info = "The console refused a request that is not HTTP.", (), None
+    return True
+
+
+logger.addFilter(_without_quotations)
+
+
 class Console:
     """A running console. `url` holds no secret; `signed_url` is for a person's terminal, never a log."""
 
@@ -40,7 +51,9 @@ class Console:
         self.signed_url = str(URL(self.url).with_fragment(f"token={token}"))
         self._deployment = deployment
         self._loop = asyncio.new_event_loop()
-        self._runner = web.AppRunner(make_app(deployment, token, host), access_log=None, shutdown_timeout=0.5)
+        self._runner = web.AppRunner(
+            make_app(deployment, token, host), logger=logger, access_log=None, shutdown_timeout=0.5
+        )
         self._thread = threading.Thread(target=self._serve, args=[listener], name="console", daemon=True)
         self._stop = asyncio.Event()
         self._thread.start()

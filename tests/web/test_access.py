@@ -85,6 +85,18 @@ def test_the_default_token_is_private_lasting_and_never_logged(tmp_path, caplog)
         assert site.console.signed_url.endswith(token)
 
 
+@pytest.mark.parametrize(
+    "line", ["Authorization: Bearer {}\r", "Authorization : Bearer {}", "Bearer {}", "Authorization: {}\0"]
+)
+def test_a_mangled_header_does_not_put_the_token_in_the_log(idle, caplog, line):
+    address = httpx.URL(idle.console.url)
+    with socket.create_connection((address.host, address.port)) as client:
+        client.sendall(f"GET /metrics HTTP/1.1\r\nHost: localhost\r\n{line.format(TOKEN)}\r\n\r\n".encode())
+        assert b" 400 " in client.recv(100)
+    assert "not HTTP" in caplog.text
+    assert TOKEN not in caplog.text
+
+
 def test_a_weak_token_is_refused(tmp_path):
     with pytest.raises(EdlError, match="at least 16"), served(FileLog(tmp_path), tmp_path, token="admin"):
         pass
