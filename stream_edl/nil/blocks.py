@@ -117,7 +117,7 @@ class Block(Struct, array_like=True, gc=False):
         odds, best, related = max(scored, key=itemgetter(0))
         if odds < JOIN_ODDS:
             return None
-        if related in _SURE and " " in best.name:
+        if len(scored) > 1 and related in _SURE and " " in best.name:
             for odds, other, related in scored:
                 if other is not best and odds >= MERGE_ODDS and related in _SURE:
                     self._merge_if_alike(best, other, sighting)

@@ -46,7 +46,8 @@ def split(directory: Directory, log: Reader, cluster: str, documents: Collection
     held = {mention.event.document for block in mentions.values() for mention in block}
     if missing := sorted(set(documents) - held):
         raise EdlError(f"The log holds no mention of {cluster} in the document {missing[0]!r}.")
-    if held <= set(documents):
+    whole = directory.get(cluster)  # It also counts the documents that the log has since let go.
+    if held <= set(documents) and whole.documents + whole.copies <= len(held):
         raise EdlError(f"That would leave no document in {cluster}.")
     changes: list[AnyChange] = []
     new = ""

@@ -1,6 +1,7 @@
 """The evidence that a mention belongs to a cluster. Training and clustering both read it from here."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from hashlib import blake2b
 from math import log, log1p
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from stream_edl.text.kinds import Kind
 
 DAY = 86_400
 
+_RELATIONS = {each: tuple(each is other for other in list(Relation)[1:]) for each in Relation}
 _ENOUGH_TEXT = 0.3  # As when both sides have a long sentence.
 _PERSON, _ORGANISATION = 1 << Kind.PER, 1 << Kind.ORG
 _PLACE = 1 << Kind.GPE | 1 << Kind.LOC | 1 << Kind.FAC
@@ -60,6 +62,7 @@ def mark_for(document: str, nil_key: str) -> bytes:
     return blake2b(f"{document}\n{nil_key}".encode(), digest_size=MARK_BYTES).digest()
 
 
+@lru_cache(1 << 10)  # All of a document's names ask.
 def seconds(published: str | None) -> int | None:
     """An event's own time, or None if it has none that can be read."""
     try:
@@ -103,10 +106,7 @@ def features(sighting: Sighting, cluster: Cluster, relation: Relation) -> tuple[
     days = None if sighting.time is None or cluster.time is None else abs(sighting.time - cluster.time) / DAY
     return (
         1.0,
-        relation is Relation.VARIANT,
-        relation is Relation.INITIALS,
-        relation is Relation.PART,
-        relation is Relation.ACRONYM,
+        *_RELATIONS[relation],
         one_word,
         one_word and person,
         one_word * person * log(sighting.name.bearers),

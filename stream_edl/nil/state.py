@@ -152,7 +152,7 @@ class Editor:
             cluster.kinds, cluster.time, cluster.sightings = fresh.kinds, fresh.time, fresh.sightings
             if len(times) >= tally.rows:
                 tally.first, tally.last = iso(min(times, default=None)), iso(max(times, default=None))
-        else:  # Nothing is left, so it must not draw the documents that it has just lost.
+        elif not tally.rows:  # Nothing is left, so it must not draw the documents that it has just lost.
             cluster.name = cluster.given = cluster.mark.hex()
 
     def _announce_split(self, change: Split) -> None:
@@ -172,9 +172,10 @@ class Editor:
         tally = self._open(cluster)
         row = tally.admit(mention, sighting, cluster.mark, self._ledger)
         if replacing is None or replacing.live:
-            row = row._replace(live=True, mentions=mentions_in(mention.event))
             tally.count(row, 1, told=(row.copy or row.twin) and self._ledger.tells(row.cluster, row.story))
             tally.show(row.mark, mention.event)
+        else:
+            row = row._replace(live=False, mentions=0)
         (self._ledger.replace if replacing else self._ledger.add)(row)
         return row
 

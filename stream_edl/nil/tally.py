@@ -6,6 +6,7 @@ very same state.
 """
 
 from datetime import datetime, timedelta
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import compress
 from struct import Struct as Layout
@@ -108,7 +109,7 @@ class Tally(Struct, array_like=True, gc=False):
     entity: str | None = None
 
     def admit(self, mention: NilMention, sighting: Sighting, cluster: bytes, ledger: Ledger) -> Row:
-        """Decide what a new sighting counts towards. Its row is not live yet."""
+        """Decide what a new sighting counts towards. Its row is not counted yet."""
         event, time = mention.event, iso(sighting.time)
         story = own = _tag(event.document)
         original = copied_from(self.prints, mention.fingerprint) if self.prints else -1
@@ -131,10 +132,10 @@ class Tally(Struct, array_like=True, gc=False):
         alias = _place(self.aliases, self.alias_rows, name, MOST_ALIASES)
         source = _NONE if copy else self._source(event, time)
         kind = _TYPES.index(event.type or "MISC")
-        return Row(sighting.mark, 0, cluster, story, False, copy, twin, alias, source, kind)
+        return Row(sighting.mark, mentions_in(event), cluster, story, True, copy, twin, alias, source, kind)
 
     def _source(self, event: EntityEvent, time: str | None) -> int:
-        at = _place(self.sources, self.source_rows, _outlet(event), MOST_SOURCES)
+        at = _place(self.sources, self.source_rows, _outlet(event.source, event.url), MOST_SOURCES)
         if at == len(self.source_times):
             self.source_times.append(time)
         elif at != _NONE and time:
@@ -166,7 +167,7 @@ class Tally(Struct, array_like=True, gc=False):
 
     def summary(self, cluster: str, merged_into: str | None) -> NilCluster:
         live = dict(compress(zip(self.aliases, self.alias_rows, strict=True), self.alias_rows))
-        name = max(live or self.aliases[:1], key=lambda alias: _fullness(alias, live.get(alias, 0)))
+        name = max(live, key=lambda alias: _fullness(alias, live[alias])) if live else self.aliases[0]
         return NilCluster(
             id=cluster,
             name=name,
@@ -208,10 +209,11 @@ def _tag(text: str) -> bytes:
     return blake2b(text.encode(), digest_size=_TAG_BYTES).digest()
 
 
-def _outlet(event: EntityEvent) -> str:
+@lru_cache(1 << 10)
+def _outlet(source: str | None, url: str | None) -> str:
     """A hash of the document's source, or else of its site. Those with neither are one outlet."""
     try:
-        return _tag(event.source or (event.url and urlsplit(event.url).hostname) or "").hex()
+        return _tag(source or (url and urlsplit(url).hostname) or "").hex()
     except ValueError:
         return _tag("").hex()
 
@@ -226,5 +228,6 @@ def _example(event: EntityEvent) -> Example | None:
     return None
 
 
+@lru_cache(1 << 10)
 def iso(time: int | None) -> str | None:
     return None if time is None else f"{(_EPOCH + timedelta(0, time)).isoformat()}Z"

@@ -58,6 +58,20 @@ def test_a_split_moves_documents_and_their_context_for_good(room, monkeypatch, r
     assert room.tell("4", SURGEON[2].format("Ada Obi")) == old
 
 
+def test_a_newcomer_can_be_split_from_a_cluster_that_is_older_than_the_log(room, monkeypatch):
+    old = room.tell("a", SURGEON[0].format("Ada Obi"))
+    room.topics[Topic.NIL_MENTIONS].clear()
+    room.topics[Topic.ENTITIES].clear()
+    with monkeypatch.context() as patch:
+        patch.setattr(blocks, "JOIN_ODDS", -99)
+        room.tell("b", STRIKER[0].format("Ada Obi"))
+    new, records = split(room.directory, room, old, ["b"])
+    room.publish(records)
+    assert [room.directory.get(each).documents for each in (old, new)] == [1, 1]
+    assert room.tell("c", SURGEON[2].format("Ada Obi")) == old
+    assert room.tell("d", STRIKER[1].format("Ada Obi")) == new
+
+
 def test_the_clusterer_does_not_undo_a_split_of_like_documents(room):
     old = room.tell("a", SURGEON[0].format("Ada Obi"))
     room.tell("b", SURGEON[2].format("Ada Obi"))
