@@ -10,7 +10,6 @@ RUN useradd --uid 10001 --no-create-home edl \
  && install -d -o edl -g edl /var/lib/stream-edl /var/cache/stream-edl
 COPY --from=build /opt/stream-edl /opt/stream-edl
 ENV PATH=/opt/stream-edl/bin:$PATH \
-    NUMBA_CACHE_DIR=/var/cache/stream-edl/numba \
     STREAM_EDL_CACHE_DIR=/var/cache/stream-edl \
     STREAM_EDL_DATA_DIR=/var/lib/stream-edl \
     STREAM_EDL_HOST=0.0.0.0 \
