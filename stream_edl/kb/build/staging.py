@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import shutil
 import signal
+import sys
 import threading
 from collections.abc import Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -27,6 +28,8 @@ _TEXTS_AT_ONCE = 2000
 _WORDS_A_TEXT = 80
 _EARLY_WORDS = 20
 _SMALL_BYTES = 200_000
+# A spawned process spends seconds importing numba again. Only Linux's system libraries bear a fork.
+_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
 class ParquetStage:
@@ -84,7 +87,7 @@ def run_steps(steps: Iterable[tuple[Step, Path]], progress: Progress, total_byte
             progress.advance(step.size if folder.exists() else _run(step, folder))
         return
     workers = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(_START_METHOD), _follow_parent)
     running: set[Future[int]] = set()
     try:
         for step, folder in steps:

@@ -1,13 +1,16 @@
 """Reading a bzip2 file from the middle, so that all cores can share it and no index is needed.
 
 A bzip2 stream is a row of independent blocks and an end mark. Each starts with a 48-bit number, at any
-bit of a byte. The `bz2` module reads only whole streams, so each block is wrapped as a stream of its own.
+bit of a byte. Decoders read only whole streams, so each block is wrapped as a stream of its own.
+Unpacking is most of a build's work with the `bz2` module, and `indexed_bzip2` is several times as fast.
 """
 
-import bz2
+import io
 from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
+
+import indexed_bzip2
 
 BLOCK, END = 0x314159265359, 0x177245385090
 MARK_BITS, CHECKSUM_BITS = 48, 32
@@ -81,7 +84,9 @@ def _unpacked(file: BinaryIO, first: int, end: int) -> bytes | None:
     bits = int.from_bytes(file.read((end + 7) // 8 - first // 8)) >> (-end % 8) & (1 << length) - 1
     checksum = bits >> (length - MARK_BITS - CHECKSUM_BITS) & (1 << CHECKSUM_BITS) - 1
     stream = (bits << MARK_BITS | END) << CHECKSUM_BITS | checksum
+    packed = io.BytesIO(HEADER + (stream << (-length % 8)).to_bytes((length + 7) // 8 + 10))
     try:
-        return bz2.decompress(HEADER + (stream << (-length % 8)).to_bytes((length + 7) // 8 + 10))
-    except (OSError, ValueError):
+        with indexed_bzip2.open(packed, parallelization=1) as unpacked:
+            return bytes(unpacked.read())
+    except (RuntimeError, ValueError):
         return None
