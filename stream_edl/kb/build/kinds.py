@@ -33,6 +33,7 @@ _BUCKETS = 1 << 20
 _COLUMNS = ", ".join(f"(hash({at}, {sql}) % {_BUCKETS})::int" for at, sql in enumerate(_FEATURES))
 _FEWEST_LABELS = 2000
 _MOST_LABELS = 1_000_000
+_GUESSES_AT_ONCE = 1_000_000
 _SURE_ENOUGH = 0.55
 _PERSON_ODDS = 0.25  # People have a stated type far more often than the rest do.
 _KINDS = np.array([sort.kind for sort in SORTS], np.uint8)
@@ -58,14 +59,18 @@ def assign_kinds(database: Database) -> dict[str, float]:
 def _guess_sorts(database: Database, sorts: NDArray[np.int32]) -> float:
     """Fill in the missing sorts where the model is sure enough. Give the accuracy of such guesses."""
     query = f"select {_COLUMNS} from described order by row"
-    features = np.concatenate([np.column_stack(batch.columns) for batch in batches(database, query)])
+    features, end = np.empty((len(sorts), len(_FEATURES)), np.int32), 0
+    for batch in batches(database, query):
+        start, end = end, end + len(batch)
+        features[start:end] = np.column_stack(batch.columns)
     labelled = np.random.default_rng(0).permutation(np.flatnonzero((sorts >= 0) & (sorts != CONCEPT)))
     held_out, training = np.split(labelled[:_MOST_LABELS], [min(len(labelled) // 20, 20_000)])
     weights = np.zeros((_BUCKETS, CONCEPT), np.float32)
     for rate in (0.15, 0.08, 0.03):
         _learn(weights, features, sorts, training, rate)
     unknown = np.flatnonzero(sorts < 0)
-    sorts[unknown] = _guess(weights, features, unknown)
+    for rows in np.array_split(unknown, 1 + len(unknown) // _GUESSES_AT_ONCE):
+        sorts[rows] = _guess(weights, features, rows)
     guesses = _guess(weights, features, held_out)
     return float(
         (_KINDS[guesses] == _KINDS[sorts[held_out]])[guesses >= 0].sum() / max((guesses >= 0).sum(), 1)
