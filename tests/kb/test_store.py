@@ -75,6 +75,15 @@ def test_opening_writes_nothing_and_works_twice_at_once(small_kb, titles):
     assert state() == before
 
 
+def test_it_opens_from_a_read_only_mount(small_kb):
+    read_only = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && ! touch "$0/x" && exec "$@"'
+    mounted = ["unshare", "--map-root-user", "--mount", "sh", "-c", read_only, small_kb]
+    if not shutil.which("unshare") or subprocess.run([*mounted, "true"], capture_output=True).returncode:
+        pytest.skip("this system gives no private mount namespace")
+    command = [sys.executable, "-m", "stream_edl", "kb", "lookup", "--kb", small_kb, "Old Harbour"]
+    assert json.loads(subprocess.check_output([*mounted, *command]))["id"] == "Q2"
+
+
 def test_an_unknown_format_is_refused_by_name(tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps({"kb_format": 99}))
     with pytest.raises(EdlError, match="format 99"):

@@ -12,6 +12,7 @@ import msgspec
 
 from stream_edl.errors import EdlError
 from stream_edl.events.updates import PutEntity
+from stream_edl.kb.build.dumps.steps import MULTISTREAM_INDEX
 from stream_edl.kb.build.records import Records, Stage, Step
 
 _TABLES = (".csv", ".tsv", ".txt")
@@ -19,6 +20,7 @@ _JSON = (".jsonl", ".ndjson", ".json")
 _HEADER_WITHIN_LINES = 20
 _ROWS_AT_ONCE = 20_000
 _FAULTS_SHOWN = 10
+_NAME_KEY = re.compile(rb'"name"\s*:', re.IGNORECASE)
 
 _COLUMNS = {
     "id": "id",
@@ -47,8 +49,11 @@ Row = dict[str, Any]
 def is_list(path: Path) -> bool:
     if not path.is_file() or path.suffix.lower() not in _TABLES + _JSON:
         return False
-    with path.open("rb") as file:  # Wikidata's dumps are JSON too.
-        return not re.search(rb'"(labels|claims|sitelinks)": ?[{\[]', file.read(100_000))
+    with path.open("rb") as file:
+        start = file.read(100_000)
+    # A list may have a column such as `labels` too, but no key of Wikidata's is `name`.
+    is_wikidata = re.search(rb'"(labels|claims|sitelinks)": ?[{\[]', start) and not _NAME_KEY.search(start)
+    return not is_wikidata and not MULTISTREAM_INDEX.match(start)
 
 
 def list_steps(path: Path, encoding: str) -> list[Step]:

@@ -8,6 +8,7 @@ import pytest
 from stream_edl.errors import EdlError
 from stream_edl.kb.build import archive, builder, staging
 from stream_edl.kb.build.builder import build
+from stream_edl.kb.catalogue import open_catalogue
 from stream_edl.kb.lookup import look_up
 from stream_edl.kb.manifest import read_manifest
 from stream_edl.kb.store import open_kb
@@ -111,3 +112,64 @@ def test_unpacking_from_two_workers_at_once_gives_the_packed_snapshot(small_kb, 
     arrays = [path for path in original if len(path.parts) <= 2]
     assert len(arrays) == 9 and all(unpacked[path] == original[path] for path in arrays)
     assert look_up(open_kb(tmp_path / "cache" / "kb"), "Tarn") == look_up(open_kb(small_kb), "Tarn")
+
+
+@pytest.mark.parametrize("spelling", ["enwiki:tarn", "enwiki:Port_Tarn", "Q2"])
+def test_a_list_knows_a_base_s_ids_as_updates_do_and_guesses_no_type_over_it(
+    small_kb, write, tmp_path, spelling
+):
+    rows = f"id,name,description\n{spelling},Herring Town,football club\n"
+    manifest = build([write("mine.csv", rows)], tmp_path / "kb", base=small_kb)
+    assert manifest.entities == read_manifest(small_kb).entities
+    [found] = look_up(open_kb(tmp_path / "kb"), "Herring Town")
+    assert (found["id"], found["title"], found["type"]) == ("Q2", "Tarn", "GPE")
+
+
+def test_a_renamed_entity_keeps_its_old_name(write, tmp_path, titles):
+    lists = [write("old.csv", "id,name\nc1,Rook Foods\n"), write("new.csv", "id,name\nc1,Corvid\n")]
+    build(lists, tmp_path / "kb")
+    kb = open_kb(tmp_path / "kb")
+    assert titles(kb, "Rook Foods") == titles(kb, "Corvid") == ["Corvid"]
+
+
+def test_a_dump_over_a_base_gives_qids_and_new_titles_and_loses_no_article(small_kb, write, tmp_path):
+    pages = [
+        ("Ember (band)", "A band."),
+        ("Ember (1999 film)", "A film."),
+        ("Ember (film)", "", "Ember (1999 film)"),
+        ("Tarn", "A city."),
+        ("Old Tarn", "A quarter."),
+        ("Velmora", "Another thing of this name."),
+    ]
+    xml = f"<mediawiki>{''.join(page(number, *each) for number, each in enumerate(pages, 1))}</mediawiki>"
+    qids = "INSERT INTO `page_props` VALUES (1,'wikibase_item','Q71',NULL),(6,'wikibase_item','Q76',NULL);"
+    manifest = build([write("dump.xml", xml), write("props.sql", qids)], tmp_path / "kb", base=small_kb)
+    assert manifest.entities == read_manifest(small_kb).entities + 2
+    catalogue = open_catalogue(tmp_path / "kb")
+    expected = {
+        "enwiki:Ember (band)": "Q71",
+        "enwiki:Ember (film)": "enwiki:Ember (1999 film)",
+        "enwiki:Tarn": "Q2",
+        "enwiki:Old Tarn": "enwiki:Old Tarn",
+    }
+    assert {old: catalogue.canonical(old) for old in expected} == expected
+    assert catalogue.find("Q1") != catalogue.find("Q76") is not None
+
+
+def test_lists_are_told_from_dumps_by_their_content(write, tmp_path, titles):
+    sources = [
+        write("mine.jsonl", '{"id": "c1", "name": "Rook Foods", "labels": []}\n'),
+        write("dump.xml", f"<mediawiki>{page(1, 'Tarn', 'A city.')}</mediawiki>"),
+        write("multistream-index.txt", "600:1:Tarn\n600:2:Velmora\n"),
+    ]
+    assert build(sources, tmp_path / "kb").entities == 2
+
+
+def test_steps_on_all_cores_give_the_same_knowledge_base(extract, small_kb, tmp_path, monkeypatch):
+    monkeypatch.setattr(staging, "_SMALL_BYTES", 0)
+    assert build([extract], tmp_path / "kb") == read_manifest(small_kb)
+
+
+def test_a_listed_wikipedia_id_that_the_base_lacks_can_be_found(write, tmp_path):
+    build([write("mine.csv", "id,name\nenwiki:Rook_Foods,Rook Foods\n")], tmp_path / "kb")
+    assert open_catalogue(tmp_path / "kb").canonical("enwiki:Rook Foods") == "enwiki:Rook_Foods"

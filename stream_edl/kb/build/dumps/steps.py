@@ -17,7 +17,7 @@ from stream_edl.kb.build.records import Stage, Step
 
 Reader = Callable[[Iterable[Batch], Stage], None]
 
-MULTISTREAM_INDEX = re.compile(rb"\d+:\d+:.+\n")
+MULTISTREAM_INDEX = re.compile(rb"\d+:\d+:.+\n(?:\d+:\d+:|\Z)")
 
 
 class Format(NamedTuple):

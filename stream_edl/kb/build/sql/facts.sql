@@ -16,7 +16,8 @@ select
         case
             when user_id is null then kinds.traits
             -- Users list names, whatever their case.
-            when stated.kind is null then IS_USERS() | kinds.traits & ~IS_CONCEPT()
+            when stated.kind is null then IS_USERS() | (kinds.traits & ~IS_CONCEPT())
+                | if(kinds.kind in (UNKNOWN(), CONCEPT()), 0, KIND_GUESSED())
             when stated.kind = kinds.kind then IS_USERS() | kinds.traits & ~KIND_GUESSED()
             else IS_USERS() | if(stated.kind = CONCEPT(), IS_CONCEPT(), 0)
         end

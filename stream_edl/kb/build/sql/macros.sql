@@ -12,6 +12,9 @@ create macro is_lower(text) as text[1] <> upper(text[1]);
 
 create macro is_capitalised(text) as text[1] <> lower(text[1]);
 
+-- An id as the catalogue looks it up.
+create macro spaced(id) as if(prefix(id, 'enwiki:'), replace(id, '_', ' '), id);
+
 create macro has(flags, flag) as flags & flag <> 0;
 
 -- A table names many entities in passing, so it counts for less than a link. An article in another

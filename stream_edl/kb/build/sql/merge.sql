@@ -2,20 +2,40 @@
 -- after the base's.
 
 create table matches as
-with known as (
-    select id, row, 0 as rank from base_entities where id is not null
+with
+known as (
+    select spaced(id) as id, row, 0 as rank from base_entities where id is not null
     union all
     select 'enwiki:' || title, row, 1 from base_entities where on_wikipedia
     union all
     select 'enwiki:' || text, row, 2 from base_names where has(flags, REDIRECT())
 ),
+typed as (
+    select row, trim(spaced(id)[8:]) as title from added_entities where prefix(id, 'enwiki:')
+),
 wanted as (
-    select row, if(prefix(id, 'enwiki:'), replace(id, '_', ' '), id) as id from added_entities
+    select row, id, 0 as doubt from added_entities where not prefix(id, 'enwiki:')
     union all
-    select row, 'enwiki:' || title from added_entities where on_wikipedia
+    -- The spellings that the catalogue tries, in its order.
+    select row, 'enwiki:' || unnest([title, upper(title[1]) || title[2:], lower(title)]), unnest([0, 1, 2])
+    from typed
+    union all
+    select row, 'enwiki:' || title, 1 from added_entities where on_wikipedia
+    union all
+    select row, 'enwiki:' || text, 2 from added_names where has(flags, REDIRECT())
+),
+best as (
+    select wanted.row, known.row as base_row, added.on_wikipedia, doubt, rank
+    from wanted
+    join known using (id)
+    join added_entities added on added.row = wanted.row
+    join base_entities base on base.row = known.row
+    where not coalesce(added.on_wikipedia and added.id <> base.id, false)
+    qualify row_number() over (partition by wanted.row order by doubt, rank, known.row) = 1
 )
-select wanted.row, arg_min(known.row, (rank, known.row)) as base_row
-from wanted join known using (id) group by all;
+-- Two articles are two entities, even if the base had one as a redirect to the other.
+select row, base_row from best
+qualify not on_wikipedia or row_number() over (partition by base_row order by doubt, rank, row) = 1;
 
 create table moves as
 select
@@ -26,34 +46,54 @@ select
     base_row is null as is_new
 from added_entities left join matches using (row);
 
--- An entity that the base has keeps its title, which may be its id, and all that the addition leaves out.
+-- A list does not rename a Wikipedia page, and a type that is only guessed replaces none.
+create table changes as
+select
+    added.* replace (new_row as row),
+    added.title <> base.title and (added.on_wikipedia or not base.on_wikipedia) as retitles,
+    added.kind <> UNKNOWN() and (base.kind = UNKNOWN() or not has(added.traits, KIND_GUESSED())
+        and (has(added.traits, IS_USERS()) or not has(base.traits, IS_USERS()))) as retypes
+from added_entities added
+join moves using (row)
+join base_entities base on base.row = new_row
+qualify row_number() over (partition by new_row order by moves.row) = 1;
+
+-- An entity that the base has keeps all that the addition leaves out.
 create view fact_entities as
-with changes as (
-    select new_row, added_entities.* from added_entities join moves using (row) where not is_new
-    qualify row_number() over (partition by new_row order by row) = 1
-)
 select base.* replace (
-    if(change.row is not null and not base.on_wikipedia, change.title, base.title) as title,
-    coalesce(nullif(change.kind, UNKNOWN()), base.kind)::utinyint as kind,
-    (if(change.kind > UNKNOWN(), base.traits & ~(IS_CONCEPT() | KIND_GUESSED()), base.traits)
-        | coalesce(change.traits, 0))::uinteger as traits,
+    coalesce(base.id, if(change.on_wikipedia, change.id, null)) as id,
+    if(retitles, change.title, base.title) as title,
+    base.on_wikipedia or coalesce(change.on_wikipedia, false) as on_wikipedia,
+    if(retypes, change.kind, base.kind) as kind,
+    if(retypes,
+        (base.traits & ~(IS_CONCEPT() | KIND_GUESSED())) | change.traits,
+        base.traits | (coalesce(change.traits, 0) & (IS_USERS() | HAS_COORDINATES() | HAS_TEXT()))
+    )::uinteger as traits,
+    greatest(base.inlinks, change.inlinks) as inlinks,
+    greatest(base.languages, change.languages) as languages,
     if(has(change.traits, HAS_COORDINATES()), change.latitude, base.latitude) as latitude,
     if(has(change.traits, HAS_COORDINATES()), change.longitude, base.longitude) as longitude
 )
-from base_entities base left join changes change on change.new_row = base.row
+from base_entities base left join changes change using (row)
 union all
 select added_entities.* replace (new_row as row) from added_entities join moves using (row) where is_new;
 
+create macro title_as_name(on_wikipedia, traits) as
+    if(on_wikipedia, REDIRECT(), ALIAS_()) | if(has(traits, IS_USERS()) and not on_wikipedia, USER_(), 0);
+
 create view fact_names as
+with retitled as (from base_entities where row in (select row from changes where retitles))
 select row, text, sum(anchors)::uinteger as anchors, bit_or(flags::uinteger) as flags
 from (
-    from base_names
+    select row, coalesce(text, title) as text, anchors, flags from base_names left join retitled using (row)
+    union all
+    select row, title, 0, title_as_name(on_wikipedia, traits) from retitled
     union all
     select new_row, text, anchors, flags from added_names join moves using (row)
     union all
-    select new_row, title, 0, if(has(traits, IS_USERS()), ALIAS_() | USER_(), ALIAS_())
+    select new_row, title, 0, title_as_name(on_wikipedia, traits)
     from added_entities join moves using (row)
-    where not is_new
+    where not is_new and not on_wikipedia
 )
 group by row, text;
 

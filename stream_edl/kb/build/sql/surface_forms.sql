@@ -274,7 +274,7 @@ order by key, weight desc, row;
 create view identifiers as
 select md5_number_lower(id) as hash, arg_min(row, (rank, row)) as row
 from (
-    select id, row, 0 as rank from fact_entities where id is not null
+    select spaced(id) as id, row, 0 as rank from fact_entities where id is not null
     union all
     select 'enwiki:' || title, row, 1 from fact_entities where on_wikipedia
     union all

@@ -92,6 +92,7 @@ BAD_FILES = [
     (dump(TOWN[:70], TOWN), "damaged at the page that starts '<title>Velmora"),
     (dump(TOWN, TOWN[20:]), "the page after it has no start"),
     (PAGE_PROPS.replace(b"page_props", b"redirect"), "the table `redirect`"),
+    (b"-- Host: db1    Database: dewiki\n" + PAGE_PROPS, "it is of dewiki"),
     (PAGE_PROPS[:-30], "cut off inside a statement"),
     (WIKIDATA[:-20], "cut off inside the line"),
     (WIKIDATA.replace(b'"town"', b"town"), "cannot be read at the line"),
