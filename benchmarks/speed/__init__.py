@@ -1,0 +1,1 @@
+"""The speed table. Run it as `python -m benchmarks.speed`."""

@@ -1,0 +1,100 @@
+"""One measurement for each way to call the product on one machine with no broker."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager, redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+
+import spacy
+
+from benchmarks.speed.texts import save, words
+from stream_edl import Linker
+from stream_edl.cli.main import main
+from stream_edl.events.topics import Topic
+from stream_edl.ingest.sources import read_sources
+from stream_edl.runtime.health import Monitor
+from stream_edl.runtime.intake import to_record
+from stream_edl.runtime.local.daemon import Daemon
+from stream_edl.runtime.local.log import FileLog
+from stream_edl.runtime.replay import ranges
+from stream_edl.runtime.replay.replay import Request, replay
+from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES, Tools, warm_up_tables
+
+COMMAND = [sys.executable, "-m", "stream_edl"]
+
+
+@contextmanager
+def one_core():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def seconds(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def rate(link, texts):
+    return words(texts) / seconds(lambda: [link(text) and None for text in texts])
+
+
+def warmed(others, **options):
+    """A new linker that has seen `others`. With none, only its compiled code is loaded."""
+    linker = Linker(**options)
+    for text in ["Airbus hired Ilse Vantorre in Oslo.", *others]:
+        linker.link(text)
+    return linker
+
+
+def component(texts, others):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("stream_edl")
+    list(nlp.pipe(others))
+    return rate(nlp, texts)
+
+
+def in_process(out, *arguments):
+    """A command less the start of Python. It opens the KB afresh."""
+    with out.open("w") as file, redirect_stdout(file):
+        return seconds(lambda: main(list(map(str, arguments)), standalone_mode=False))
+
+
+def whole_process(*arguments, env=None):
+    command = [*COMMAND, *map(str, arguments)]
+    return seconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, env=env, check=True))
+
+
+def first_run(source):
+    with TemporaryDirectory() as cache:
+        return whole_process("link", source, env=os.environ | {"STREAM_EDL_CACHE_DIR": cache})
+
+
+def daemon_and_replay(texts, others):
+    """Words a second of each, from the first publish until all topics are written and synced."""
+    warm_up_tables()
+    with TemporaryDirectory() as name:
+        log, ended = FileLog(Path(name)), Event()
+        documents = list(read_sources([str(save(texts, Path(name, "in.jsonl")))]))
+        ended.set()
+        tools = Tools(warmed(others))
+
+        def run():
+            log.publish(map(to_record, documents))
+            with closing(Monitor(log.folder)) as monitor:
+                Daemon(log, [ROLES[role] for role in DEFAULT_ROLES], tools, monitor).run(Event(), ended)
+
+        live = seconds(run)
+        tools, target = Tools(warmed(others), replaying=True), FileLog(log.folder, "again")
+        request = Request("", Topic.DOCUMENTS, "original", tools.linker.versions)
+        stretch = ranges.resolve(log, Topic.DOCUMENTS, None, None, {}, {})
+        again = seconds(lambda: list(replay(log, target, tools, request, stretch, target.state_dir)))
+    return words(texts) / live, words(texts) / again
