@@ -16,12 +16,19 @@ from stream_edl.events.explanations import Explanation
 from stream_edl.ingest.options import SourceOptions
 from stream_edl.runtime.terminal import one_line
 
+_DETAILED = 3
+
 
 @click.command("explain")
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
 @option("--text", help="Explain this text, in place of a SOURCE.")
 @option("--mention", metavar="NAME", help="Only the mentions that contain this.")
-@option("--features", default=5, type=click.IntRange(0), help="In text, how many to show for each candidate.")
+@option(
+    "--features",
+    default=5,
+    type=click.IntRange(0),
+    help="In text, how many to show for each of the top three.",
+)
 @option(
     "--format",
     "output_format",
@@ -71,11 +78,11 @@ def _lines(explanation: Explanation, features: int) -> Iterator[str]:
     answer = f"{mention.entity.title} ({mention.entity.id})" if mention.entity else "NIL"
     follows = f", read as {explanation.follows}" if explanation.follows else ""
     yield click.style(one_line(f"{mention.text} → {answer}"), bold=True) + one_line(follows)
-    for candidate in explanation.candidates:
+    for place, candidate in enumerate(explanation.candidates):
         name = f' as "{candidate.name}"' if candidate.name != mention.text else ""
         title = click.style(one_line(candidate.entity.title + name), fg="cyan")
         yield f"  {candidate.probability:6.1%}  {title}  score {candidate.score:.2f}"
-        for item in candidate.evidence[:features]:
+        for item in candidate.evidence[: features if place < _DETAILED else 0]:
             gain = click.style(f"{item.contribution:+6.2f}", fg="green" if item.contribution > 0 else "red")
             yield f"          {gain}  {item.feature} = {item.value:.2f}  " + click.style(
                 item.meaning, dim=True

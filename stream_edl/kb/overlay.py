@@ -53,6 +53,7 @@ class Overlay:
         self._rules: defaultdict[int, _NameRules] = defaultdict(_NameRules)
         self._listed: dict[int, tuple[int, list[int]]] = {}  # The keys of an entity's name and aliases.
         self._retired: set[int] = set()
+        self.ruled: set[int] = set()
 
     def entity(self, row: int) -> Entity:
         return self._entities.get(row) or self._catalogue.entity(row)
@@ -107,6 +108,7 @@ class Overlay:
                 rules.blocked.add(None if blocked is None else self._row(blocked))
             case Release():
                 rules.pinned, rules.blocked = None, set()
+        (self.ruled.add if rules.pinned is not None or rules.blocked else self.ruled.discard)(key)
         return [key]
 
     def _row(self, entity: str) -> int:

@@ -1,5 +1,6 @@
 """The knowledge base as the linker sees it: batch look-ups in a snapshot and its overlay."""
 
+from collections.abc import Set
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -36,6 +37,11 @@ class KnowledgeBase:
     @property
     def size(self) -> int:
         return self._overlay.size
+
+    @property
+    def ruled(self) -> Set[int]:
+        """The keys of the names that are pinned or blocked."""
+        return self._overlay.ruled
 
     def apply(self, raw: bytes | None) -> None:
         """Apply one record of `kb-updates`. An invalid one raises BadInputError, and still counts as seen."""

@@ -4,6 +4,7 @@ from operator import attrgetter
 
 from stream_edl.events.documents import Mention, Subject
 from stream_edl.kb.store import KnowledgeBase
+from stream_edl.linking.decision import NIL
 from stream_edl.linking.reading import TYPE_NAMES, Reading
 from stream_edl.text.names import fold
 
@@ -17,35 +18,34 @@ def answer(
 ) -> tuple[list[Mention], list[Mention], list[Subject]]:
     """The mentions of the text, those of the title, and the subjects. `kept` is as from `settle`."""
     whole, body = reading.whole, reading.body
-    rows = [*{row for *_, row in kept if row >= 0}]
+    rows = [*{place[-1] for place in kept} - {NIL}]
     entities = dict(zip(rows, kb.entities(rows), strict=True))
     in_text: list[Mention] = []
     in_title: list[Mention] = []
     subjects: dict[str, Subject] = {}
+    unknown: dict[int, tuple[str, str]] = {}
     for number, start, end, kind, row in kept:
         sure, type_name = confidence[number], TYPE_NAMES[kind]
-        mention = Mention(start, end, whole[start:end], type_name, sure, None)
-        if row >= 0:
-            entity = mention.entity = entities[row]
-            key, name = entity.id, entity.title
-        else:
-            first, last = reading.offsets[heads[number]].tolist()
-            name = whole[first:last]
-            key = mention.nil_key = "nil:" + fold(name)
         if start < body:
-            weight = TITLE_WEIGHT
-            in_title.append(mention)
+            shift, weight, mentions = 0, TITLE_WEIGHT, in_title
         else:
-            mention.start, mention.end = start - body, end - body
-            weight = HALF_WEIGHT_AT / (HALF_WEIGHT_AT + start - body)
-            in_text.append(mention)
+            shift, weight, mentions = body, HALF_WEIGHT_AT / (HALF_WEIGHT_AT + start - body), in_text
+        if entity := entities.get(row):
+            key, name = entity.id, entity.title
+            mentions.append(Mention(start - shift, end - shift, whole[start:end], type_name, sure, entity))
+        else:
+            if (head := heads[number]) not in unknown:
+                name = whole[slice(*reading.offsets[head].tolist())]
+                unknown[head] = "nil:" + fold(name), name
+            key, name = unknown[head]
+            mentions.append(Mention(start - shift, end - shift, whole[start:end], type_name, sure, None, key))
         if subject := subjects.get(key):
             subject.count += 1
             subject.salience += weight
             if sure > subject.confidence:
                 subject.confidence = sure
         else:
-            subjects[key] = Subject(key, name, type_name, row >= 0, 1, sure, weight)
+            subjects[key] = Subject(key, name, type_name, row != NIL, 1, sure, weight)
     ordered = sorted(subjects.values(), key=attrgetter("salience"), reverse=True)
     scale = 1000 / ordered[0].salience if ordered else 0
     for subject in ordered:

@@ -6,15 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_edl.compiled import kernel
-from stream_edl.kb.layout import CANDIDATE, TEAM
+from stream_edl.kb.layout import BARE_TITLE, CANDIDATE, TEAM, TITLE
 from stream_edl.kb.store import KnowledgeBase
+from stream_edl.linking.network import Floats
 from stream_edl.linking.reading import Reading
 from stream_edl.linking.slots import claim, new_table
-from stream_edl.mentions.composite import FORM, KEEP_BOUNDARIES, MENTION, Form, Rows, propose_forms
+from stream_edl.mentions.composite import FORM, MENTION, Form, Rows, propose_forms
 from stream_edl.mentions.cues import OF_A_PLACE, find_cues
+from stream_edl.text.kinds import Kind
 from stream_edl.text.names import Hashes, mix
 
-Floats = NDArray[np.float32]
+FAMOUS = 5000
+"""The rows below this are entities that news names with no introduction."""
 
 
 class Names(NamedTuple):
@@ -44,16 +47,15 @@ class Pool(NamedTuple):
     commonness: Floats
 
 
-def find_candidates(reading: Reading, heads: Rows, allowed: int, kb: KnowledgeBase) -> tuple[Names, Pool]:
-    """Look up the `allowed` forms. heads: [mentions], the mention whose answer each one takes."""
-    forms_of = np.full(len(heads), allowed, np.int32)
-    if reading.given:
-        forms_of[reading.offsets[:, 0] >= reading.body] &= KEEP_BOUNDARIES
-    forms, keys = propose_forms(reading.tokens, reading.spans, reading.offsets, forms_of)
+def find_candidates(reading: Reading, heads: Rows, allowed: Rows, kb: KnowledgeBase) -> tuple[Names, Pool]:
+    """For each mention, `heads` has the one whose answer it takes, and `allowed` the forms to look up."""
+    forms, keys = propose_forms(reading.tokens, reading.spans, reading.offsets, allowed)
     distinct, key_index = _distinct(keys)
     bounds, records = kb.candidates(distinct)
     cues = find_cues(reading.tokens, reading.spans)
-    names = Names(forms, keys, cues, *_group(forms, keys, cues, key_index, bounds, records, heads))
+    names = Names(
+        forms, keys, cues, *_group(reading.spans, forms, keys, cues, key_index, bounds, records, heads)
+    )
     return names, Pool(*_merge(names, key_index, bounds, records))
 
 
@@ -75,11 +77,19 @@ def _distinct(keys: Hashes) -> tuple[Hashes, Rows]:
 
 @kernel
 def _group(
-    forms: Rows, keys: Hashes, cues: Rows, key_index: Rows, bounds: Rows, records: NDArray[Any], heads: Rows
+    spans: Rows,
+    forms: Rows,
+    keys: Hashes,
+    cues: Rows,
+    key_index: Rows,
+    bounds: Rows,
+    records: NDArray[Any],
+    heads: Rows,
 ) -> tuple[Rows, Rows, Rows]:
     """Mentions share a name if the KB knows the same forms of them. Returns first_form, name_of and lead.
 
     A name that can mean a team is kept apart where it is used as a place: "England won in England".
+    So is a famous name that was tagged as a place, from a person who has it as a surname.
     """
     mentions = len(heads)
     first_form = np.empty(mentions + 1, np.int32)
@@ -88,10 +98,12 @@ def _group(
         mention, form = forms[at, MENTION], forms[at, FORM]
         if form == Form.FOUND:
             first_form[mention], signature[mention] = at, keys[at]
-            if cues[mention] & OF_A_PLACE:
-                for index in range(bounds[key_index[at]], bounds[key_index[at] + 1]):
-                    if records[index]["flags"] & TEAM:
-                        signature[mention], stands_apart[mention] = ~keys[at], 1
+            is_no_person = spans[mention, 2] == Kind.LOC and spans[heads[mention], 2] == Kind.PER
+            for index in range(bounds[key_index[at]], bounds[key_index[at] + 1]):
+                flags = records[index]["flags"]
+                is_famous = records[index]["row"] < FAMOUS and flags & (TITLE | BARE_TITLE) != 0
+                if (cues[mention] & OF_A_PLACE and flags & TEAM) or (is_no_person and is_famous):
+                    signature[mention], stands_apart[mention] = ~keys[at], 1
         elif Form.QUALIFIED <= form < Form.SHORTER and bounds[key_index[at]] < bounds[key_index[at] + 1]:
             signature[mention], stands_apart[mention] = mix(signature[mention], keys[at]), 1
     first_form[mentions] = len(forms)

@@ -55,7 +55,7 @@ class Words:
         self._describe = lru_cache(50_000)(self._entity)
 
     def rows(self, terms: NDArray[np.integer]) -> Rows:
-        return self._row_of[np.minimum(terms, len(self._row_of) - 1)]
+        return self._row_of.take(np.minimum(terms, len(self._row_of) - 1))
 
     def contexts(self, tokens: Tokens, spans: Rows) -> Rows:
         """The rows of the words around each span: [spans, 2 * SIDE]."""
@@ -63,7 +63,9 @@ class Words:
         known = np.flatnonzero(rows)
         padded = np.pad(rows[known], SIDE)
         before, after = known.searchsorted(spans[:, 0]), known.searchsorted(spans[:, 1]) + SIDE
-        return padded[np.concatenate([edge[:, None] + np.arange(SIDE) for edge in (before, after)], axis=1)]
+        places = np.concatenate([edge[:, None] + np.arange(SIDE) for edge in (before, after)], axis=1)
+        contexts: Rows = padded[places]
+        return contexts
 
     def entities(self, rows: list[int]) -> Floats:
         """The mean vector of each entity's title, beside that of what it is notable for."""

@@ -24,7 +24,7 @@ _LONGEST = 3
 def with_concepts(reading: Reading, kb: KnowledgeBase) -> Reading:
     """Add the lowercase forms that can mean a concept which shares a topic with a name's candidate."""
     themselves = np.arange(len(reading.spans), dtype=np.int32)
-    _, named = find_candidates(reading, themselves, 1 << Form.FOUND, kb)
+    _, named = find_candidates(reading, themselves, np.full_like(themselves, 1 << Form.FOUND), kb)
     phrases, keys = _lowercase_forms(reading.tokens, reading.spans, kb.terms(reading.tokens.word)[0])
     bounds, records = kb.candidates(keys)
     concepts = _admit(phrases, bounds, *_profiles(records, kb), *_profiles(named.records, kb))

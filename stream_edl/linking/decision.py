@@ -22,7 +22,7 @@ class Choices(NamedTuple):
 
 
 @kernel
-def choose(scene: Scene, threshold: float, no_candidates: float) -> tuple[Rows, NDArray[np.float64]]:
+def choose(scene: Scene, caution: float, no_candidates: float) -> tuple[Rows, NDArray[np.float64]]:
     """The fields of `Choices`. An entity that several forms give has the probability of them all."""
     pool, belief, name_of = scene.pool, scene.belief, scene.names.name_of
     best, sure = np.empty(len(scene.names.lead), np.int32), np.empty(len(scene.names.lead))
@@ -34,8 +34,9 @@ def choose(scene: Scene, threshold: float, no_candidates: float) -> tuple[Rows, 
             linked += belief[c]
         for c in range(first, stop):
             same += belief[c] if pool.records[c]["row"] == pool.records[top]["row"] else 0.0
-        best[name] = top if same > threshold else NIL
-        sure[name] = same if same > threshold else max(1 - linked, 0.0) * no_candidates
+        unknown = max(1 - linked, 0.0)
+        best[name] = top if same > caution * unknown else NIL
+        sure[name] = same if best[name] != NIL else unknown * no_candidates
     candidate, confidence = np.empty(len(name_of), np.int32), np.empty(len(name_of))
     for mention, name in enumerate(name_of):
         candidate[mention], confidence[mention] = best[name], int(sure[name] * 1000 + 0.5) / 1000
@@ -72,7 +73,7 @@ def settle(scene: Scene, candidate: Rows) -> Rows:
 @kernel
 def _kind(tagged: int, profiles: NDArray[np.uint32], at: int) -> int:
     """A stated type overrules the tagger's. A guessed one only refines LOC to GPE or FAC."""
-    kind = np.int32(profiles[at + KIND])
+    kind = int(np.int32(profiles[at + KIND]))
     if kind == Kind.UNKNOWN or kind == Kind.CONCEPT or tagged == Kind.CONCEPT:
         return tagged
     refines = tagged == Kind.LOC and (kind == Kind.GPE or kind == Kind.FAC)

@@ -18,11 +18,12 @@ _LOOK_BACK = 50  # Earlier names with the same word that are tried, so that time
 
 
 @kernel
-def expand_queries(scene: Scene, scores: Floats, choices: Choices) -> Rows:
+def expand_queries(scene: Scene, scores: Floats, choices: Choices, ruled: Rows) -> Rows:
     """Give a mention the answer of the closest earlier one that has it as a word or as its acronym.
 
     The earlier one's top candidate must be a person, or score higher than the mention's own.
-    Changes `choices`. Returns, for each mention, the one whose answer it now has.
+    Changes `choices`, but not for the mentions in `ruled`.
+    Returns, for each mention, the one whose answer it now has.
     """
     tokens, spans, names, bounds = scene.tokens, scene.spans, scene.names, scene.pool.bounds
     top_score, is_person = np.empty(len(names.lead)), np.zeros(len(names.lead), np.bool_)
@@ -37,7 +38,7 @@ def expand_queries(scene: Scene, scores: Floats, choices: Choices) -> Rows:
     table = new_table(room)
     latest = np.zeros(len(table), np.int32)
     offered_by, earlier = np.empty(room, np.int32), np.empty(room, np.int32)
-    offers, follows = 0, np.empty(len(spans), np.int32)
+    offers, passed, follows = 0, 0, np.empty(len(spans), np.int32)
     for mention, name in enumerate(names.name_of):
         first, stop = spans[mention, 0], spans[mention, 1]
         follows[mention] = mention
@@ -58,7 +59,9 @@ def expand_queries(scene: Scene, scores: Floats, choices: Choices) -> Rows:
                     if is_person[other] or top_score[other] > top_score[name]:
                         closest = max(closest, offered_by[offer])
                     offer = earlier[offer]
-        if closest >= 0:
+        while passed < len(ruled) and ruled[passed] < mention:
+            passed += 1
+        if closest >= 0 and not (passed < len(ruled) and ruled[passed] == mention):
             follows[mention] = closest
             choices.candidate[mention] = choices.candidate[closest]
             choices.confidence[mention] = choices.confidence[closest]

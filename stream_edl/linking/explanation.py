@@ -1,5 +1,7 @@
 """Why each mention got its answer."""
 
+from collections.abc import Iterator
+
 from stream_edl.events.documents import Mention
 from stream_edl.events.explanations import Evidence, Explanation, Weighed
 from stream_edl.kb.store import KnowledgeBase
@@ -13,26 +15,22 @@ from stream_edl.mentions.composite import END, START
 
 def explain(
     reading: Reading,
-    ranking: Ranking,
-    network: Network,
+    rankings: list[Ranking],
+    passes: list[Network],
     answers: list[tuple[Mention, int, int]],
     kb: KnowledgeBase,
 ) -> list[Explanation]:
-    """`answers` holds each mention, its number, and the number of the mention whose candidates decided it."""
-    scene, whole = ranking.scene, reading.whole
-    features = features_of(network)
-    values = ranking.features[network.rows].T.astype(float).round(3).tolist()
-    shares = contributions(network, ranking.features).T.astype(float).round(3).tolist()
-    weighed = []
-    for c, entity in enumerate(kb.entities(scene.pool.records["row"].tolist())):
-        evidence = [
-            Evidence(feature, MEANINGS[feature], value, share)
-            for feature, value, share in zip(features, values[c], shares[c], strict=True)
-        ]
-        evidence.sort(key=lambda item: -abs(item.contribution))
-        form = scene.names.forms[scene.pool.form[c]]
-        score, probability = round(float(ranking.scores[c]), 3), round(float(scene.belief[c]), 3)
-        weighed.append(Weighed(entity, whole[form[START] : form[END]], score, probability, evidence))
+    """`answers` holds each mention, its number, and the number of the mention whose candidates decided it.
+
+    A candidate is shown as the last pass that weighed it saw it. Those that were dropped early come last.
+    """
+    scene = rankings[-1].scene
+    by_name: list[dict[tuple[int, str], Weighed]] = [{} for _ in scene.names.lead]
+    for ranking, network in zip(reversed(rankings), reversed(passes), strict=True):
+        for name, form, candidate in sorted(
+            _weigh(reading, ranking, network, kb), key=lambda one: -one[2].score
+        ):
+            by_name[name].setdefault((form, candidate.entity.id), candidate)
     explanations = []
     for mention, number, decider in answers:
         name = scene.names.name_of[decider]
@@ -43,9 +41,27 @@ def explain(
             Explanation(
                 mention,
                 in_title=bool(reading.offsets[number, 0] < reading.body),
-                follows=whole[slice(*reading.offsets[lead])] if keys[0] != keys[1] else None,
+                follows=reading.whole[slice(*reading.offsets[lead])] if keys[0] != keys[1] else None,
                 nil_probability=round(max(1 - float(scene.belief[first:stop].sum()), 0), 3),
-                candidates=sorted(weighed[first:stop], key=lambda candidate: -candidate.score),
+                candidates=list(by_name[name].values()),
             )
         )
     return explanations
+
+
+def _weigh(
+    reading: Reading, ranking: Ranking, network: Network, kb: KnowledgeBase
+) -> Iterator[tuple[int, int, Weighed]]:
+    """Each candidate, after the numbers of its name and its form."""
+    scene, features = ranking.scene, features_of(network)
+    meanings = [MEANINGS[feature] for feature in features]
+    values = ranking.features[network.rows].T.astype(float).round(3).tolist()
+    shares = contributions(network, ranking.features).T.astype(float).round(3).tolist()
+    names = scene.pool.bounds.searchsorted(range(len(values)), "right") - 1
+    for c, entity in enumerate(kb.entities(scene.pool.records["row"].tolist())):
+        evidence = list(map(Evidence, features, meanings, values[c], shares[c]))
+        evidence.sort(key=lambda item: -abs(item.contribution))
+        form = int(scene.pool.form[c])
+        written = reading.whole[scene.names.forms[form, START] : scene.names.forms[form, END]]
+        score, probability = round(float(ranking.scores[c]), 3), round(float(scene.belief[c]), 3)
+        yield names[c], form, Weighed(entity, written, score, probability, evidence)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
 from stream_edl.errors import BadInputError, EdlError
 from stream_edl.events.documents import (
@@ -15,6 +16,7 @@ from stream_edl.events.documents import (
     Mention,
     Result,
     Story,
+    Subject,
     Versions,
 )
 from stream_edl.events.explanations import Explanation
@@ -22,7 +24,7 @@ from stream_edl.events.topics import digest
 from stream_edl.ingest.documents import make_document
 from stream_edl.kb.store import open_kb
 from stream_edl.linking.answers import answer
-from stream_edl.linking.cnn import load_cnn
+from stream_edl.linking.cnn import Cnn, load_cnn
 from stream_edl.linking.decision import Choices, choose, settle
 from stream_edl.linking.expansion import expand_queries
 from stream_edl.linking.explanation import explain
@@ -46,7 +48,7 @@ _story_values = attrgetter(*Story.__struct_fields__)
 class _Verdict(NamedTuple):
     """`kept` is as from `settle`. `deciders` holds, for each mention, the one whose candidates decided it."""
 
-    ranking: Ranking
+    rankings: list[Ranking]
     choices: Choices
     kept: Rows
     deciders: Rows | None
@@ -84,6 +86,7 @@ class Linker:
         self._detector = load_detector(ner)
         self.kb = open_kb(kb)
         self._vectors, vectors_digest = load_vectors(self.kb)
+        self._cnn: Cnn | None
         self._cnn, cnn_digest = load_cnn(Path(cnn), self.kb) if cnn else (None, "")
         passes = [self._cnn.combination] if self._cnn else self._model.passes
         self._ranker = Ranker(passes, also=MEASURES if mlp else ())
@@ -135,7 +138,7 @@ class Linker:
         numbers = verdict.kept[:, 0]
         deciders = numbers if verdict.deciders is None else verdict.deciders[numbers]
         answers = list(zip(in_title + in_text, numbers, deciders, strict=True))
-        return explain(lookup.reading, verdict.ranking, self._ranker.passes[-1], answers, self.kb)
+        return explain(lookup.reading, verdict.rankings, self._ranker.passes, answers, self.kb)
 
     def query(self, name: str, text: str) -> Mention:
         """The one answer for a name in a text, as TAC's entity linking task asks for it."""
@@ -193,19 +196,23 @@ class Linker:
         ranking = set_scene(lookup, self.kb, self._vectors)
         if self._cnn:
             ranking.features[ROW["cnn"]] = self._cnn.similarities(ranking.scene)
-        ranking = self._ranker.rank(ranking)
+        rankings = self._ranker.rank(ranking)
         if self._perceptron:
-            ranking = rerank_top_two(ranking, self._perceptron)
-        scene = ranking.scene
-        choices = Choices(*choose(scene, self.preset.threshold, self._model.no_candidates))
-        deciders = expand_queries(scene, ranking.scores, choices) if self.preset.query_expansion else None
+            rankings[-1] = rerank_top_two(rankings[-1], self._perceptron)
+        scene, _, scores = rankings[-1]
+        choices = Choices(*choose(scene, self.preset.caution, self._model.no_candidates))
+        deciders = None
+        if self.preset.query_expansion:
+            deciders = expand_queries(scene, scores, choices, np.array(lookup.ruled, np.int32))
         kept = settle(scene, choices.candidate)
         if self.preset.concepts:
             is_name = kept[:, 3] != Kind.CONCEPT
             kept = kept[is_name | (kept[:, 4] >= 0) if self._emits_concepts else is_name]
-        return _Verdict(ranking, choices, kept, deciders)
+        return _Verdict(rankings, choices, kept, deciders)
 
-    def _answer(self, lookup: Lookup, verdict: _Verdict) -> tuple[list[Mention], list[Mention], list[Any]]:
+    def _answer(
+        self, lookup: Lookup, verdict: _Verdict
+    ) -> tuple[list[Mention], list[Mention], list[Subject]]:
         confidence, heads = verdict.choices.confidence.tolist(), lookup.heads.tolist()
         return answer(lookup.reading, verdict.kept.tolist(), confidence, heads, self.kb)
 
@@ -213,7 +220,10 @@ class Linker:
 def _as_document(document: str | dict[str, Any] | Document) -> Document:
     if isinstance(document, Document):
         return document
-    return make_document({"text": document} if isinstance(document, str) else document)
+    try:
+        return make_document({"text": document} if isinstance(document, str) else document)
+    except UnicodeEncodeError as error:
+        raise BadInputError(f"the document is not Unicode text: {error}") from error
 
 
 def _fields(story: Story, *, english: bool) -> dict[str, Any]:

@@ -70,7 +70,8 @@ def load_model(path: Path) -> tuple[Model, str]:
         if (header.kind, header.format) != ("ranker", FORMAT):
             raise ValueError(f"it is a {header.kind} of format {header.format}")
         stored = msgspec.json.decode(data, type=_Stored)
-        passes, top_two = list(map(_network, stored.passes)), stored.top_two and _network(stored.top_two)
+        passes = list(map(_network, stored.passes))
+        top_two = _network(stored.top_two) if stored.top_two else None
         return Model(stored.preset, passes, stored.no_candidates, top_two), digest(data)
     except ValueError as error:
         raise EdlError(f"{path} is not a ranker of format {FORMAT} from `train`: {error}") from error

@@ -15,14 +15,14 @@ from stream_edl.mentions.composite import Form
 class Preset:
     """Each of `passes` names the features that it weighs. `hidden` is 0 for a linear combination.
 
-    A name is linked when its best entity is more probable than `threshold`.
+    A name is linked when its best entity is `caution` times as probable as NIL.
     """
 
     name: str
     forms: tuple[Form, ...]
     passes: tuple[tuple[str, ...], ...]
     hidden: int = 0
-    threshold: float = 0.35
+    caution: float = 1.0
     coreference: bool = False
     query_expansion: bool = False
     top_two: bool = False

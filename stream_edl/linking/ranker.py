@@ -34,7 +34,7 @@ class Ranking(NamedTuple):
 
 def set_scene(lookup: Lookup, kb: KnowledgeBase, vectors: Vectors) -> Ranking:
     """The ranking before any pass, by commonness alone."""
-    reading, _, names, pool = lookup
+    reading, names, pool = lookup.reading, lookup.names, lookup.pool
     term, idf = kb.terms(reading.tokens.word)
     rows, belief = _by_commonness(pool)
     profile_at, profiles = kb.profiles(rows)
@@ -56,14 +56,17 @@ class Ranker:
             for index, groups in enumerate(needed)
         ]
 
-    def rank(self, ranking: Ranking) -> Ranking:
+    def rank(self, ranking: Ranking) -> list[Ranking]:
+        """The ranking after each pass."""
+        rankings = []
         for index, network in enumerate(self.passes):
             if index:
                 ranking = narrow(ranking)
             for group, rows in self._groups[index]:
                 group.compute(ranking.scene, ranking.features[rows])
             ranking = rescore(ranking, score(network, ranking.features))
-        return ranking
+            rankings.append(ranking)
+        return rankings
 
 
 def rescore(ranking: Ranking, scores: Floats) -> Ranking:

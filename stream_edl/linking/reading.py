@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stream_edl.compiled import kernel
 from stream_edl.errors import BadInputError
 from stream_edl.events.documents import MentionType, Span, Story
 from stream_edl.mentions.composite import Rows
@@ -63,9 +64,11 @@ def reread(story: Story, in_text: list[Span], in_title: list[Span], given: bool)
     return _place(whole, body, tokenize(whole), in_text, in_title, given)
 
 
+@kernel
 def offsets_of(tokens: Tokens, spans: Rows) -> Rows:
     offsets = np.empty((len(spans), 2), np.int32)
-    offsets[:, 0], offsets[:, 1] = tokens.start[spans[:, 0]], tokens.end[spans[:, 1] - 1]
+    for row in range(len(spans)):
+        offsets[row, 0], offsets[row, 1] = tokens.start[spans[row, 0]], tokens.end[spans[row, 1] - 1]
     return offsets
 
 

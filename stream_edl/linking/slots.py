@@ -23,17 +23,17 @@ def new_table(keys: int) -> Table:
 
 
 @kernel
-def find(table: Table, key: int) -> int:
+def find(table: Table, key: int | np.int64) -> int:
     """The key's slot or, if it is absent, a free one, whose values are still zero."""
     mask = len(table) - 1
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & mask
+    slot = int(key * 0x2545F4914F6CDD1D >> 32) & mask
     while table[slot] != key and table[slot] != _EMPTY:
         slot = (slot + 1) & mask
     return slot
 
 
 @kernel
-def claim(table: Table, key: int) -> int:
+def claim(table: Table, key: int | np.int64) -> int:
     """The key's slot, taken now if it had none."""
     slot = find(table, key)
     table[slot] = key

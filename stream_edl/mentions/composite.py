@@ -40,7 +40,7 @@ _LINKING_WORDS = word_set("and & ,")
 _THE, _COMMA = word_hashes(["the", ","])
 _REACH = 3  # Tokens by which a boundary may move outwards.
 _MOST_FORMS = 16 + 2 * _REACH
-_LONGEST_NAME = 200
+LONGEST_NAME = 200
 
 
 @kernel
@@ -57,7 +57,7 @@ def propose_forms(tokens: Tokens, spans: Rows, offsets: Rows, allowed: Rows) -> 
     for mention in range(len(spans)):
         for reading in range(_read(tokens, spans, offsets, mention, readings)):
             form, start, end = readings[reading, 0], readings[reading, 1], readings[reading, 2]
-            if allowed[mention] >> form & 1 and (form == Form.FOUND or end - start <= _LONGEST_NAME):
+            if allowed[mention] >> form & 1 and (form == Form.FOUND or end - start <= LONGEST_NAME):
                 keys[count] = name_key(tokens.codes, start, end)
                 moves = form >= Form.POSSESSIVE
                 forms[count, MENTION], forms[count, FORM] = mention, form
@@ -110,6 +110,8 @@ def _read(tokens: Tokens, spans: Rows, offsets: Rows, mention: int, readings: ND
             add(Form.POSSESSIVE, start, tokens.end[last])
         elif shape[last] & (CAPITALISED | LOWER):
             add(Form.LONGER if shape[last] & CAPITALISED else Form.PHRASE, start, tokens.end[last])
+    # What stands before a person's name is a title, unless it is another name.
+    is_titled = kind == Kind.PER and not (mention and spans[mention - 1, 1] >= first - 1)
     for head in range(first - 1, max(first - _REACH, 0) - 1, -1):
         if shape[head + 1] & (LINE_START | SENTENCE_START) or word[head] == _COMMA:
             break
@@ -118,6 +120,6 @@ def _read(tokens: Tokens, spans: Rows, offsets: Rows, mention: int, readings: ND
         if word[head] == _THE:
             if shape[head] & CAPITALISED and head == first - 1:
                 add(Form.ARTICLE, tokens.start[head], end)
-        elif shape[head] & (CAPITALISED | LOWER):
+        elif shape[head] & (CAPITALISED | LOWER) and not is_titled:
             add(Form.LONGER if shape[head] & CAPITALISED else Form.PHRASE, tokens.start[head], end)
     return count

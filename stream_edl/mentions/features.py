@@ -135,7 +135,7 @@ def _views(word: Hashes, shape: Shapes, casing: Casing, entries: Entries) -> tup
     views = np.zeros((rows + 1 + _WINDOW, 5), np.int64)
     for at, entry in enumerate(entries):
         form = _form(word[at], shape[at], casing[at], entry)
-        identity, role = np.int64(word[at]), field(entry, NAME_ROLE) + 4 if shape[at] & HAS_CAPITAL else 0
+        identity, role = int(np.int64(word[at])), field(entry, NAME_ROLE) + 4 if shape[at] & HAS_CAPITAL else 0
         if shape[at] & PUNCTUATION:
             identity = cluster = broad = form
         elif shape[at] & HAS_CAPITAL and not casing[at] & TRULY_LOWER:
@@ -176,7 +176,7 @@ def extract(
     rows = np.empty((len(places), FEATURES), np.int32)
     for index, place in enumerate(places):
         at = np.int64(place)
-        word0, form0, cluster0, broad0, role = _view(views, np.int64(row[at]))
+        word0, form0, cluster0, broad0, role = _view(views, row[at] + 0)
         word_l, form_l, cluster_l, broad_l, role_l = _view(views, row[at] - 1)
         word_r, form_r, cluster_r, broad_r, role_r = _view(views, row[at] + 1)
         word_ll, form_ll, _, broad_ll, _ = _view(views, row[at] - 2)

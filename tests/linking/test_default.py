@@ -33,6 +33,22 @@ def test_a_plumber_with_a_footballers_name_is_nil(linker):
     assert dict(answers(linker, footballer))["Sam Patterson"] == "Sam Patterson (footballer)"
 
 
+@pytest.mark.parametrize("name", ["Elton John", "Serena Williams", "Stephen Hawking", "Nintendo", "Airbus"])
+def test_a_famous_name_needs_no_context(linker, name):
+    assert answers(linker, f"Police said {name} was not at the party.") == [(name, name)]
+
+
+def test_a_title_stays_out_of_a_persons_span(linker):
+    assert answers(linker, "We heard Chancellor Merkel speak.") == [("Merkel", "Angela Merkel")]
+
+
+def test_a_famous_place_is_not_taken_for_a_surname(linker):
+    assert answers(linker, "Jack London wrote novels. They flew from London to Berlin.")[1] == (
+        "London",
+        "London",
+    )
+
+
 def test_the_kb_refines_places(linker):
     linked = linker.link("They flew from Heathrow Airport over the Alps to Kenya.")
     assert [mention.type for mention in linked.mentions] == ["FAC", "LOC", "GPE"]

@@ -97,6 +97,33 @@ def test_users_entities_and_pins_win_their_names(preset):
     assert [title for _, title in found] == ["Brindle Gutterworks", "Brindle Gutterworks", "Kenya"]
 
 
+@pytest.mark.parametrize("preset", PRESETS)
+def test_no_fuller_or_shorter_name_gets_around_a_pin_or_block(preset):
+    linker = Linker(preset=preset)
+    for update in (Pin(name="Jordan", entity="Jordan"), Block(name="Obama"), Block(name="Boeing Co")):
+        linker.kb.apply(update_record(update).value)
+    names = ("Michael Jordan", "Jordan", "Barack Obama", "Obama", "Boeing Co")
+    found = answers(linker, "Michael Jordan spoke. Jordan met Barack Obama. Obama left Boeing Co.", *names)
+    assert [found[at][1] for at in (1, 3, 4)] == ["Jordan", "nil:obama", "nil:boeing co"]
+
+
+def test_given_spans_that_are_no_run_of_tokens_keep_to_themselves(linker):
+    assert answers(linker, "#OsloKenya x", "Oslo", "Kenya") == [("Oslo", "Oslo"), ("Kenya", "Kenya")]
+    long = "John Zq" + "x" * 400
+    assert answers(linker, f"{long} met John.", long, "John")[1][1] != f"nil:{long.lower()}"
+
+
+def test_a_lone_surrogate_is_bad_input(linker):
+    with pytest.raises(BadInputError):
+        linker.link("Oslo \ud800 Kenya")
+
+
+def test_explain_shows_the_candidates_dropped_early_too(linker):
+    document = Document(id="1", text="We flew to Paris.")
+    [name] = linker.stages(document)[1].candidates
+    assert sorted(c.entity.id for c in linker.explain(document)[0].candidates) == sorted(name.entities)
+
+
 @pytest.mark.parametrize(("scale", "filler"), [(1, 0), (1, 3000), (5000, 30_000)])
 def test_the_shipped_model_serves_kbs_of_any_size(tmp_path, scale, filler):
     build([write_extract(tmp_path / "extract", scale, filler)], tmp_path / "kb")

@@ -60,6 +60,14 @@ def test_users_refit_on_their_own_labels(papers_kb, tmp_path):
     assert answers(refitted, "We went to Maine.") == [("Maine", "Maine")]
 
 
+def test_one_label_barely_moves_the_model(papers_kb, tmp_path):
+    row = {"text": "We met Tom Bradley", "mentions": [{"start": 7, "end": 18, "entity": None}]}
+    (tmp_path / "labels.jsonl").write_text(json.dumps(row))
+    train("ranker", tmp_path / "labels.jsonl", "--kb", papers_kb, "--out", tmp_path / "model")
+    before, after = (Linker(papers_kb, model=m).link(FLOOD).mentions[-1] for m in (None, tmp_path / "model"))
+    assert (after.entity, after.confidence) == (before.entity, pytest.approx(before.confidence, abs=0.03))
+
+
 def test_labels_that_teach_nothing_are_an_error(tmp_path):
     (tmp_path / "labels.jsonl").write_text('{"text": "Nobody came.", "mentions": []}')
     result = CliRunner().invoke(
@@ -74,7 +82,7 @@ def test_the_cnn_learns_which_entity_suits_a_context(papers_extract, papers_kb, 
     linker = Linker(papers_kb, "zju2015", cnn=tmp_path / "cnn", mlp=True)
     found = evidence(linker, "The punk band AFI played rock.", "AFI")
     assert found["AFI (band)"]["cnn"] > found["American Film Institute"]["cnn"]
-    found = evidence(linker, "A cinema prize from AFI went to a film.", "AFI")
+    found = evidence(linker, "A cinema prize from AFI went to a film about Clinton.", "AFI")
     assert found["AFI (band)"]["cnn"] < found["American Film Institute"]["cnn"]
     assert linker.link("").mentions == []
 

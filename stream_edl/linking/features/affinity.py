@@ -24,8 +24,14 @@ FEW_WORDS = 5
 @kernel
 def _add(total: Floats, at: int, table: NDArray[np.int8], row: int, weight: float) -> None:
     factor = np.float32(weight / SCALE)
-    for axis in range(WIDTH):
+    for axis in range(table.shape[1]):  # A constant would be unrolled, and so not vectorised.
         total[at, axis] += factor * np.float32(table[row, axis])
+
+
+@kernel
+def _bounded(log_odds: float) -> float:
+    """News strays from its subject more than Wikipedia does, so no misfit may rule an entity out."""
+    return log_odds / (2 + abs(log_odds))
 
 
 @kernel
@@ -59,8 +65,8 @@ def _affinity(scene: Scene, out: Floats) -> None:
                 on_subject += entities[c, axis] * subject[0, axis]
                 in_place += entities[c, axis] * places[name, axis]
                 squares += entities[c, axis] ** 2
-            out[F.suits_subject, c] = on_subject / words / 4
-            out[F.suits_place, c] = in_place / mentions[name] / 4
+            out[F.suits_subject, c] = _bounded(on_subject / words)
+            out[F.suits_place, c] = _bounded(in_place / mentions[name])
             shrink = np.float32(1 / math.sqrt(squares + 1))
             for axis in range(WIDTH):
                 entities[c, axis] *= shrink

@@ -4,8 +4,8 @@ import numpy as np
 
 from stream_edl.compiled import kernel
 from stream_edl.kb import layout
-from stream_edl.linking.candidates import Floats
 from stream_edl.linking.features.group import Group, Scene, numbered
+from stream_edl.linking.network import Floats
 from stream_edl.mentions.cues import CUES
 from stream_edl.text.kinds import Kind
 from stream_edl.text.shapes import ALL_CAPS, CAPITALISED, IN_ALL_CAPS

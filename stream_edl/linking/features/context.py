@@ -6,8 +6,8 @@ import numpy as np
 
 from stream_edl.compiled import kernel
 from stream_edl.kb.layout import MAX_TERMS, TERM_SCALE, TERM_SHIFT
-from stream_edl.linking.candidates import Floats
 from stream_edl.linking.features.group import TERMS, Group, Scene, numbered, section
+from stream_edl.linking.network import Floats
 from stream_edl.linking.slots import claim, find, new_table
 
 MEANINGS = {

@@ -8,9 +8,9 @@ import math
 import numpy as np
 
 from stream_edl.compiled import kernel
-from stream_edl.kb.layout import TERM_SCALE, TERM_SHIFT
-from stream_edl.linking.candidates import Floats
+from stream_edl.kb.layout import IS_TEAM, TERM_SCALE, TERM_SHIFT, TRAITS
 from stream_edl.linking.features.group import LINKS, TERMS, Group, Scene, numbered, section
+from stream_edl.linking.network import Floats
 from stream_edl.linking.slots import claim, find, new_table
 
 MEANINGS = {
@@ -28,6 +28,7 @@ MEANINGS = {
     "named_again": "another name in the document may stand for it",
     "links_known": "how many links the KB has for it",
     "other_names": "how many other names the document has",
+    "other_teams": "how far the other names that can mean a team seem to",
     "belief": "its probability before the other names were weighed",
     "log_belief": "how likely the name and nearby words alone make it",
 }
@@ -108,6 +109,20 @@ def _link(scene: Scene, out: Floats) -> None:
 
 
 @kernel
+def _count_teams(scene: Scene, out: Floats) -> None:
+    bounds = scene.pool.bounds
+    as_team = np.zeros(len(bounds), np.float32)
+    teams, possible = 0.0, 0
+    for name in range(len(bounds) - 1):
+        for c in range(bounds[name], bounds[name + 1]):
+            as_team[name] += scene.belief[c] if scene.profiles[scene.profile_at[c] + TRAITS] & IS_TEAM else 0
+        teams, possible = teams + as_team[name], possible + (as_team[name] > 0)
+    for name in range(len(bounds) - 1):
+        for c in range(bounds[name], bounds[name + 1]):
+            out[F.other_teams, c] = math.sqrt(max(teams - as_team[name], 0.0) / (possible + 1))
+
+
+@kernel
 def _obscurity(row: int) -> float:
     """A link to one of the most popular entities says little."""
     return row / (row + 5000)
@@ -118,6 +133,7 @@ def _document_model(scene: Scene, out: Floats) -> None:
     for which in range(4):
         _share(scene, which, out)
     _link(scene, out)
+    _count_teams(scene, out)
     others = len(scene.names.lead) - 1
     for c, belief in enumerate(scene.belief):
         out[F.other_names, c] = others / (others + 10)

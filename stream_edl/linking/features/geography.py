@@ -6,8 +6,8 @@ import numpy as np
 
 from stream_edl.compiled import kernel
 from stream_edl.kb.layout import COORDINATE_SCALE, HAS_COORDINATES, LATITUDE, LONGITUDE, TRAITS
-from stream_edl.linking.candidates import Floats
 from stream_edl.linking.features.group import Group, Scene, numbered
+from stream_edl.linking.network import Floats
 
 MEANINGS = {
     "located": "it has coordinates, and so has another name's candidate",

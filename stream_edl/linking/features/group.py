@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from stream_edl.compiled import kernel
 from stream_edl.kb.layout import HEADER, TERM_COUNT
-from stream_edl.linking.candidates import Floats, Names, Pool
+from stream_edl.linking.candidates import Names, Pool
+from stream_edl.linking.network import Floats
 from stream_edl.linking.vectors import Vectors
 from stream_edl.mentions.composite import Rows
 from stream_edl.text.tokens import Tokens

@@ -7,8 +7,8 @@ import math
 
 from stream_edl.compiled import kernel
 from stream_edl.kb import layout
-from stream_edl.linking.candidates import Floats
 from stream_edl.linking.features.group import Group, Scene, numbered
+from stream_edl.linking.network import Floats
 from stream_edl.mentions.composite import FORM
 
 MEANINGS = {

@@ -25,7 +25,7 @@ class Cast:
         at, profiles = kb.profiles(np.arange(kb.size, dtype=np.uint32))
         self._kinds, self._traits = profiles[at[:-1] + layout.KIND], profiles[at[:-1] + layout.TRAITS]
         sample = self.chance.sample(range(kb.size), min(kb.size, _SAMPLE))
-        names = [(self.name(row), self.kind(row)) for row in sample]
+        names = [(self.name(row), self.kind(row)) for row in sample if row >= min(_FAMOUS, kb.size // 2)]
         self._people = [name for name, kind in names if kind == Kind.PER and len(name.split()) == 2]
         uses = Counter(word for name in self._people for word in name.split())
         # The commoner a name's parts, the likelier that someone else has it too.
@@ -36,6 +36,8 @@ class Cast:
         ]
         self._towns = np.flatnonzero(self._traits[:_FAMOUS] & layout.IS_TOWN).tolist()
         self._town_odds = list(accumulate(1 / (row + 100) for row in self._towns))
+        named = [row for row in range(min(kb.size, _FAMOUS)) if not self.has(row, layout.IS_CONCEPT)]
+        self._famous = {kind: [row for row in named if self.kind(row) == kind] for kind in Kind}
 
     def kind(self, row: int) -> int:
         return int(self._kinds[row])
@@ -58,6 +60,18 @@ class Cast:
     def stranger(self) -> str:
         """The name of some person in the KB."""
         return self.chance.choices(self._people, cum_weights=self._namesake_odds)[0] if self._people else ""
+
+    def celebrity(self, kind: int) -> tuple[str, int]:
+        """A famous entity of this kind, and its name. The best-known bearer of a surname may go by it."""
+        if not (rows := self._famous[Kind(kind)]):
+            return "", NIL
+        row = rows[int(len(rows) * self.chance.random() ** 2)]
+        title = self.kb.entities([row])[0].title
+        surname = title.split()[-1]
+        rivals = self.kb.candidates(name_keys([surname]))[1]["row"].tolist()
+        if kind == Kind.PER and row == min(rivals, default=NIL) and self.chance.random() < 0.6:
+            return surname, row
+        return (title, row) if title == self.name(row) else ("", NIL)
 
     def word(self) -> str:
         """A word from the name of something that is no organisation."""

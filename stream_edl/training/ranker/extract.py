@@ -31,7 +31,8 @@ def extract_lessons(folder: Path, kb: KnowledgeBase) -> list[Lesson]:
     for event in _rows(folder / "current-events.jsonl.xz"):
         own = _anchors([event], cast)
         lessons.append(Lesson(event["text"], _links(event, cast), NEWS_WEIGHT, own, edited=True))
-    return [as_news(lesson, cast) for lesson in (*lessons, *_tables(folder, cast))]
+    others = [lesson.text for lesson in lessons]
+    return [as_news(lesson, others, cast) for lesson in (*lessons, *_tables(folder, cast))]
 
 
 def vector_lessons(folder: Path, kb: KnowledgeBase) -> Iterator[Lesson]:

@@ -13,15 +13,17 @@ from stream_edl.linking.ranker import Ranker, Ranking
 from stream_edl.linking.top_two import MEASURES
 from stream_edl.mentions.detector import Detector
 from stream_edl.training.ranker.descent import descend, new_network
-from stream_edl.training.ranker.examples import Answer, Examples, collect, study
+from stream_edl.training.ranker.examples import Examples, collect, study
 from stream_edl.training.ranker.held_out import HeldOutKB
+from stream_edl.training.ranker.labels import Answer
 from stream_edl.training.ranker.lessons import Lesson
 from stream_edl.training.ranker.top_two import top_two_examples
 
 Progress = Callable[[Sequence[Lesson]], Iterable[Lesson]]
 
 _MOST_STEPS, _NAMES_A_STEP = 8000, 10
-_RATE, _LINEAR_RATE, _REFIT_RATE = 0.01, 0.1, 0.002
+_RATE, _LINEAR_RATE, _REFIT_RATE = 0.01, 0.1, 0.003
+_HALF_TRUSTED = 300  # Labelled names.
 _PERCEPTRON_UNITS = 8
 
 
@@ -54,9 +56,11 @@ def fit_ranker(
 def fit_network(rows: list[int], hidden: int, examples: Examples, start: Network | None = None) -> Network:
     if not examples.sizes.any():
         raise EdlError("no labelled name has a candidate in this KB, so there is nothing to learn from")
-    steps = min(_MOST_STEPS, 50 + int(np.count_nonzero(examples.sizes)) // _NAMES_A_STEP)
-    rate = _REFIT_RATE if start else _RATE if hidden else _LINEAR_RATE
-    return descend(start or new_network(rows, hidden, examples), examples, steps, rate)
+    names = int(np.count_nonzero(examples.sizes))
+    steps = min(_MOST_STEPS, 50 + names // _NAMES_A_STEP)
+    if start:  # Adam moves at its rate however little it is shown, so few labels must mean a low one.
+        return descend(start, examples, steps, _REFIT_RATE * names / (names + _HALF_TRUSTED))
+    return descend(new_network(rows, hidden, examples), examples, steps, _RATE if hidden else _LINEAR_RATE)
 
 
 def unfinished(passes: list[Network], rows: list[int]) -> Ranker:

@@ -1,7 +1,7 @@
 """Rewriting lessons the way news is written, where Wikipedia never is."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from stream_edl.kb import layout
@@ -12,10 +12,12 @@ from stream_edl.training.ranker.lessons import Lesson, Link
 
 # How often each rewrite is made, where it can be.
 NAMESAKE = 0.05
+CELEBRITY = 0.08
 UNKNOWN_FIRM = 0.08
 LEGAL_SUFFIX = 0.3
 PLACE_FOR_TEAM = 0.6
 DATELINE = 0.05
+DIGRESSION = 0.25
 
 _SUFFIXES = ("Inc", "Corp", "Co", "Ltd", "Plc", "Co Ltd", "and Co", "AG", "SA", "NV")
 _FIXTURES = (
@@ -32,8 +34,8 @@ _BEFORE_A_TEAM = (". ", ". ", "as ", "for ", "with ", "while ", "and ", "gave ",
 _AFTER_A_TEAM = (" ", " ", ", ", "'s ", " had ", " were ", " coach ", " and ")
 
 
-def as_news(lesson: Lesson, cast: Cast) -> Lesson:
-    """Rename some of a lesson's entities, and sometimes give it a dateline."""
+def as_news(lesson: Lesson, others: Sequence[str], cast: Cast) -> Lesson:
+    """Rename some of a lesson's entities, and sometimes give it a dateline, or go on with one of `others`."""
     text, links, reached = "", [], 0
     if cast.chance.random() < DATELINE and (town := cast.town()) != NIL:
         text = cast.name(town).upper()
@@ -45,14 +47,20 @@ def as_news(lesson: Lesson, cast: Cast) -> Lesson:
             text += lesson.text[reached:start]
             links.append(Link(len(text), len(text) + len(name), row))
             text, reached = text + name, end
-    return replace(lesson, text=text + lesson.text[reached:], links=links)
+    text += lesson.text[reached:]
+    if cast.chance.random() < DIGRESSION:
+        text += "\n" + cast.chance.choice(others)
+    return replace(lesson, text=text, links=links)
 
 
 def _rename(name: str, row: int, cast: Cast) -> tuple[str, int]:
-    """Wikipedia links only the notable, so it never shows the plumber with a footballer's name."""
+    """Wikipedia never shows the plumber with a footballer's name, and seldom a star outside their field."""
     draw = cast.chance.random()
     if row == NIL or not name[:1].isupper():
         return name, row
+    if cast.kind(row) in (Kind.PER, Kind.ORG, Kind.GPE) and cast.chance.random() < CELEBRITY:
+        famous = cast.celebrity(cast.kind(row))
+        return famous if famous[1] != NIL else (name, row)
     if cast.kind(row) == Kind.PER and " " in name and draw < NAMESAKE:
         return cast.stranger() or name, NIL
     if cast.has(row, layout.IS_TEAM) and draw < PLACE_FOR_TEAM:

@@ -6,7 +6,8 @@ import numpy as np
 
 from stream_edl.linking.ranker import Ranking
 from stream_edl.linking.top_two import MEASURES, top_two
-from stream_edl.training.ranker.examples import Answer, Examples
+from stream_edl.training.ranker.examples import Examples
+from stream_edl.training.ranker.labels import Answer
 
 
 def top_two_examples(studied: Iterable[tuple[Ranking, list[Answer]]]) -> Examples:

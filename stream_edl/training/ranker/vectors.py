@@ -30,7 +30,8 @@ from stream_edl.training.ranker.lessons import Lesson
 
 VOCABULARY = 32_000
 _EPOCHS, _RIVALS = 3, 5
-_ENTITY_RATE, _PLACE_RATE, _TEXT_RATE = 1.3, 0.9, 4.0
+_ENTITY_RATE, _PLACE_RATE, _TEXT_RATE = 1.3, 0.7, 4.0
+_CAUTION = 12.0  # As if each row had already moved this much, so that a rare word stays small.
 _MOST_WORDS = 60
 
 
@@ -86,7 +87,7 @@ def _descend(table: Floats, pairs: _Pairs, profiles: Words, row_of: Indices, see
     weights, sizes = np.empty(rows.shape, np.float32), np.empty(len(rows), np.int64)
     vectors, slopes = np.empty((len(rows), WIDTH), np.float32), np.empty((len(rows), WIDTH), np.float32)
     odds, steps = np.empty(_RIVALS + 1), _EPOCHS * len(pairs.entities)
-    travelled = np.full(len(table), 0.05)
+    travelled = np.full(len(table), _CAUTION)
     for step in range(steps):
         pair = np.random.randint(len(pairs.entities))
         is_place = pair >= pairs.places
