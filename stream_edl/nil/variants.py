@@ -25,7 +25,10 @@ def _words(text: str) -> set[str]:
 
 _LEGAL_FORMS = {*LEGAL_FORMS.replace(".", "").split(), "and"}
 _HONORIFICS = _words(HONORIFICS)
-_RANKS = _words("king queen pope emperor president senator governor admiral colonel captain lord rev")
+_RANKS = _words(
+    "king queen prince princess archduke emperor pope antipope archbishop bishop rev president senator "
+    "governor admiral colonel captain lord"
+)
 _GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}
 _MINOR = {"of", "and", "for", "the", "on", "in", "de"}
 _CLUB_MARKS = {"fc", "afc", "cf", "sc", "fk"}
@@ -40,8 +43,9 @@ _TRADES = _CLUB_MARKS | _words(
 # A long name with one of these is known by its initials.
 _INSTITUTIONS = _words(
     "administration agency alliance army association authority board bureau center centre commission "
-    "committee confederation conference congress council department exchange federation force front fund "
-    "institute league movement nations office organization party service society union university"
+    "committee confederation conference congress council department exchange federation force foundation "
+    "front fund institute league movement nations office organization party program programme service "
+    "society union university"
 )
 _GIVEN_NAMES = (
     "abigail abby, alexander alex, andrew andy drew, anthony tony, barbara barb, benjamin ben, bernard "
@@ -105,22 +109,34 @@ def words_of(name: str) -> list[str]:
     if "." in plain:  # "U.S." and a final "S.A." are words, but the initials before a surname are not.
         plain = _DOTTED.sub("", plain)
     words = _WORD.findall(plain) or [plain.replace(" ", "") or "?"]
-    while (len(words) > 1 and words[0] in _HONORIFICS) or (len(words) > 2 and words[0] in _RANKS):
+    while len(words) > 1 and words[-1] in _LEGAL_FORMS:
+        words.pop()
+    while (len(words) > 1 and words[0] in _HONORIFICS) or (
+        len(words) > 2 and words[0] in _RANKS and words[1] not in _MINOR and words[-1] not in _TRADES
+    ):
         del words[0]
     if words[:2] == ["united", "states"]:
         words[:2] = ["us"]
-    while len(words) > 1 and words[-1] in _LEGAL_FORMS:
+    if "(" in name and words[-1] == _acronym(words[:-1]):  # "Tides Commission (TC)"
         words.pop()
     return words
 
 
 def core_of(words: list[str]) -> list[str]:
     """The words that every variant keeps."""
+    if _is_university_of(words):
+        return [singular(words[2])]
     end, droppable = len(words), _endings()[1]
     while end > 1 and words[end - 1] in droppable and words[end - 2] not in _MINOR:
         end -= 1
-    *core, last = words[end > 1 and words[0] in _PREFIXES : end]
+    goes_by_middle_name = end > 2 and len(words[0]) == 1 and len(words[1]) > 3
+    *core, last = words[end > 1 and (words[0] in _PREFIXES or goes_by_middle_name) : end]
     return [*core, singular(last)]
+
+
+def _is_university_of(words: list[str]) -> bool:
+    """The University of Harwick is also Harwick University, and Harwick."""
+    return len(words) == 3 and words[:2] == ["university", "of"]
 
 
 def singular(word: str) -> str:
@@ -153,6 +169,7 @@ def exactly(nil_key: str) -> Name:
     return Name(key, key, block_named(key))
 
 
+@lru_cache(1 << 15)
 def relation(name: str, other: str) -> Relation | None:
     """How the names with these keys differ, or None if they cannot be one entity's."""
     if name == other:
@@ -193,7 +210,7 @@ def _formal(given: str) -> str:
 
 def _acronym(words: list[str]) -> str | None:
     """The initials by which an institution may be known. "Labour Party" is rather known as "Labour"."""
-    if _INSTITUTIONS.isdisjoint(words):
+    if _INSTITUTIONS.isdisjoint(words) or _is_university_of(words):
         return None
     initials = "".join(word[0] for word in words[words[0] in _PREFIXES :] if word not in _MINOR)
     return initials if len(initials) > 1 + (words[-1] in _TRADES) else None
