@@ -160,7 +160,9 @@ def calibration(bench, options):
     linker, judged = Linker(), []
 
     def is_in_kb(label):
-        return label.entity and any(linker.kb.resolve(name) is not None for name in (label.entity, label.title or ""))
+        return label.entity and any(
+            linker.kb.resolve(name) is not None for name in (label.entity, label.title or "")
+        )
 
     for gold in bench.golds:
         for both in bench.pairs(gold, answers(linker, gold, "detected")):

@@ -1,18 +1,28 @@
 """The one way that a function becomes machine code."""
 
+import logging
 from collections.abc import Callable
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 from stream_edl.events.topics import digest
 from stream_edl.paths import cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGES = ("text", "mentions", "kb", "linking", "nil", "training")
+_PACKAGES = {
+    "text": "the tokenizer",
+    "mentions": "the mention detector",
+    "kb": "the knowledge base's look-ups",
+    "linking": "the ranker",
+    "nil": "the clusterer",
+    "training": "the training code",
+}
 """Those with kernels. A kernel may use the kernels and constants of its own and of earlier ones."""
 
 
@@ -29,6 +39,24 @@ def kernel(function: Function) -> Function:
 @cache
 def _sources(package: str) -> str:
     """numba notices a change in a kernel's own file only, and would keep old callees through an upgrade."""
-    place = _PACKAGES.index(package)
+    earlier = list(takewhile(package.__ne__, _PACKAGES))
     files = sorted(Path(__file__).with_name(package).rglob("*.py"))
-    return digest(_sources(_PACKAGES[place - 1]) if place else "", *map(Path.read_bytes, files))
+    return digest(*map(_sources, earlier), *map(Path.read_bytes, files))
+
+
+class _Progress(event.Listener):  # type: ignore[misc]
+    """Compiling takes some seconds a package, so a first run says what it is doing."""
+
+    def __init__(self) -> None:
+        self._untold = {f"stream_edl.{package}": part for package, part in _PACKAGES.items()}
+
+    def on_start(self, started: Any) -> None:
+        package = ".".join(str(started.data["dispatcher"].py_func.__module__).split(".")[:2])
+        if part := self._untold.pop(package, None):
+            logging.getLogger(__name__).warning("Compiling %s for this machine, this once...", part)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Progress())
