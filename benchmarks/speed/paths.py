@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from threading import Event
 
 import spacy
+from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.texts import save, words
 from stream_edl import Linker
@@ -32,7 +33,8 @@ def one_core():
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})
     try:
-        yield
+        with threadpool_limits(1):
+            yield
     finally:
         os.sched_setaffinity(0, cores)
 

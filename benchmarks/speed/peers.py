@@ -5,6 +5,7 @@ import time
 import numpy as np
 import spacy
 from spacy.kb import InMemoryLookupKB
+from thinc.api import NumpyOps, set_current_ops
 
 from benchmarks.speed.texts import words
 from stream_edl.kb.store import open_kb
@@ -12,9 +13,12 @@ from stream_edl.text.names import name_keys
 
 
 def ner(model):
-    nlp = spacy.load(model, enable=["ner"])
-    list(nlp.pipe(["Airbus hired staff in Oslo."] * 10))
-    return nlp
+    """spaCy's BLIS has only generic code for some processors. It gets NumPy's BLAS where that is quicker."""
+    pipelines = []
+    for use_blis in (True, False):
+        set_current_ops(NumpyOps(use_blis=use_blis))
+        pipelines.append(spacy.load(model, enable=["ner"]))
+    return max(pipelines, key=lambda nlp: rate(nlp, ["Airbus hired staff in Oslo and Kenya. " * 50] * 8))
 
 
 def rate(nlp, texts):

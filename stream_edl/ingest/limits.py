@@ -2,7 +2,7 @@
 
 from stream_edl.errors import BadInputError
 
-MAX_TEXT = 500_000
+MAX_TEXT = 750_000
 """Characters of a document's text."""
 
 MAX_TITLE = 5_000

@@ -35,7 +35,7 @@ def answer(
             mentions.append(Mention(start - shift, end - shift, whole[start:end], type_name, sure, entity))
         else:
             if (head := heads[number]) not in unknown:
-                name = whole[slice(*reading.offsets[head].tolist())]
+                name = " ".join(whole[slice(*reading.offsets[head].tolist())].split())
                 unknown[head] = "nil:" + fold(name), name
             key, name = unknown[head]
             mentions.append(Mention(start - shift, end - shift, whole[start:end], type_name, sure, None, key))

@@ -17,7 +17,7 @@ TYPE_NAMES: list[MentionType] = ["MISC", "PER", "ORG", "GPE", "LOC", "FAC", "MIS
 
 
 class Reading(NamedTuple):
-    """`whole` is the title, a line break and, from `body` on, the text.
+    """`whole` is the title, a paragraph break and, from `body` on, the text.
 
     spans: [mentions, 3], first token, end token and kind. offsets: [mentions, 2], into `whole`.
     `given` says that the user set the boundaries of the mentions in the text.
@@ -74,7 +74,7 @@ def offsets_of(tokens: Tokens, spans: Rows) -> Rows:
 
 def _join(story: Story) -> tuple[str, int]:
     title = story.title or ""
-    return f"{title}\n{story.text}", len(title) + 1
+    return f"{title}\N{PARAGRAPH SEPARATOR}{story.text}", len(title) + 1
 
 
 def _place(

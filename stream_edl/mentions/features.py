@@ -135,7 +135,10 @@ def _views(word: Hashes, shape: Shapes, casing: Casing, entries: Entries) -> tup
     views = np.zeros((rows + 1 + _WINDOW, 5), np.int64)
     for at, entry in enumerate(entries):
         form = _form(word[at], shape[at], casing[at], entry)
-        identity, role = int(np.int64(word[at])), field(entry, NAME_ROLE) + 4 if shape[at] & HAS_CAPITAL else 0
+        identity, role = (
+            int(np.int64(word[at])),
+            field(entry, NAME_ROLE) + 4 if shape[at] & HAS_CAPITAL else 0,
+        )
         if shape[at] & PUNCTUATION:
             identity = cluster = broad = form
         elif shape[at] & HAS_CAPITAL and not casing[at] & TRULY_LOWER:

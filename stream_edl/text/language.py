@@ -17,7 +17,7 @@ _FOREIGN = word_set(
     "der das und ist nicht mit den dem ein eine auf fur von zu im sich le les et des du une est dans pour"
     " qui sur au que el los las y en con por una para se del il di che della non sono em um uma nao dos het"
     " een op niet voor zijn och og att som ikke inte det av til pa ja ei oli w z na nie sie je ve bir icin"
-    " ile yang dan dari untuk si cu az es de la"
+    " ile yang dan dari untuk si cu az es de la aus bei nach wird werden auch oder soll wieder uber"
 )
 _ENOUGH_WORDS = 8
 _SAMPLE_TOKENS = 400

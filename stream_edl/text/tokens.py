@@ -35,6 +35,7 @@ from stream_edl.text.shapes import (
     PUNCTUATION,
     SPACE_BEFORE,
 )
+from stream_edl.text.wrapping import unwrap
 
 Offsets = NDArray[np.int32]
 
@@ -92,6 +93,7 @@ def _scan(codes: Codes) -> tuple[Offsets, Offsets, Hashes, Shapes]:
         stop, hashed, flags = _symbol(codes, at) if kind == SYMBOL else _word(codes, at)
         start[count], end[count], word[count], shape[count] = at, stop, hashed, flags | before
         count, at, before = count + 1, stop, 0
+    unwrap(codes, start[:count], end[:count], shape[:count])
     mark_sentences(word[:count], shape[:count])
     return start[:count], end[:count], word[:count], shape[:count]
 

@@ -86,7 +86,7 @@ def test_given_spans_are_sorted_and_typed():
         ({"text": "a", "mentions": [{"start": 0, "end": 2}]}, "outside the text"),
         ({"text": "abc", "mentions": [{"start": 0, "end": 2}, {"start": 1, "end": 3}]}, "overlap"),
         ({"text": "🌍 Oslo!", "mentions": [{"start": 3, "end": 7, "text": "Oslo"}]}, "code points"),
-        ({"text": "a" * (MAX_TEXT + 1)}, "500,000 characters"),
+        ({"text": "a" * (MAX_TEXT + 1)}, "750,000 characters"),
         ({"text": "a", "blob": "b" * MAX_META}, "`meta`"),
         ({"text": "a", "deep": nested(MAX_NESTING)}, "nested too deeply"),
     ],

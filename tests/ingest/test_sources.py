@@ -84,8 +84,8 @@ def test_another_encoding_is_named_or_refused(read):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", lambda: "a" * (MAX_TEXT + 1), "500,000 characters"),
-        ("b.txt", lambda: "a" * (5 * MAX_TEXT), "500,000 characters"),
+        ("a.txt", lambda: "a" * (MAX_TEXT + 1), "750,000 characters"),
+        ("b.txt", lambda: "a" * (5 * MAX_TEXT), "750,000 characters"),
         ("bomb.jsonl.gz", lambda: gzip.compress(b"\n" * (MAX_WHOLE + 1), 4), "250 times"),
         ("cut.txt.gz", lambda: gzip.compress(b"Oslo voted.")[:-9], "cut short"),
         ("a.pdf", lambda: b"%PDF-1.7\n", "not a text format"),

@@ -1,5 +1,7 @@
 """What the default preset should get right with the starter KB, one kind of name at a time."""
 
+import textwrap
+
 import pytest
 
 from tests.linking.library import answers
@@ -47,6 +49,23 @@ def test_a_famous_place_is_not_taken_for_a_surname(linker):
         "London",
         "London",
     )
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("width", range(36, 80, 4))
+def test_hard_wrapped_text_gets_the_links_of_clean_text(linker, width, newline):
+    text = (
+        "The mayor of New York met friends of Nelson Mandela at the Bank of England, where they spoke for "
+        "most of the day about the cost of housing and of travel. They then flew on to South Africa, as "
+        "guests of the United Nations, and were met at the door by a band that played until it was dark."
+    )
+    title = "A headline that is far wider than any line of the text below it, " * 3
+    clean, wrapped = (
+        [mention.entity for mention in linker.link({"title": title, "text": each}).mentions]
+        for each in (text, newline.join(textwrap.wrap(text, width)))
+    )
+    assert len(clean) == 5
+    assert wrapped == clean
 
 
 def test_the_kb_refines_places(linker):

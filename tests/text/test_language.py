@@ -24,6 +24,7 @@ def test_english_and_doubtful_text_passes(text):
     "text",
     [
         "Die Stadt will die neue Brücke im Frühjahr eröffnen, und der Verkehr soll nicht mehr durch.",
+        "Ab Mai soll es wieder Geld für den Bau von Brücken geben. Die Stadt will es diesmal besser machen.",
         "Le maire a annoncé que le pont sur la rivière ouvrira au printemps, après deux ans de travaux.",
         "El alcalde dijo que el nuevo puente sobre el río se abrirá en primavera, tras dos años de obras.",
         "Мэр сказал, что новый мост через реку откроется весной после двух лет работ.",

@@ -117,6 +117,9 @@ def _wanted(prefix: str, layout: Layout, existing: dict[str, Any]) -> dict[str, 
         Topic.KB_UPDATES: Wanted(1, kept | {"retention.ms": -1}, stamped),
         Topic.LINKED: Wanted(partitions, output, {"retention.ms": history}),
         Topic.REJECTED: Wanted(partitions, output, {"retention.ms": history}),
+        Topic.NIL_MENTIONS: Wanted(
+            partitions, output, {"retention.ms": history}
+        ),  # It holds the corrections.
         Topic.NIL_CLUSTERS: Wanted(partitions, compacted, cleaned),
     }
     passing = Wanted(partitions, output, {"retention.ms": 7 * DAY_MS})

@@ -4,6 +4,7 @@ Output is published before the tables and the position are committed. What a cra
 computed from the same state, and comes out the same.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -20,6 +21,7 @@ from stream_edl.runtime.local.attempts import Attempts
 from stream_edl.runtime.local.state import State, StoredTable
 from stream_edl.runtime.log import Log, Stored
 from stream_edl.runtime.replay import ranges
+from stream_edl.runtime.replay.corrections import Corrections
 from stream_edl.runtime.replay.overlays import Overlays, Updates, read_updates
 from stream_edl.runtime.stages import ROLES, LinkingRole, Tools, pass_on
 
@@ -58,6 +60,7 @@ class _Plan(Struct):
     updates: int
     records: int = 0
     rejected: int = 0
+    corrections: int = 0
 
 
 def replay(
@@ -68,23 +71,31 @@ def replay(
     with closing(State(folder / "tables")) as state, closing(Attempts(folder / "attempt", state)) as attempts:
         plan = _resumed(state, request, target) or _begun(state, request, stretch, source, target)
         overlays = Overlays(source, tools.linker.kb, state, request.updates, plan.updates)
+        corrections = Corrections(source, plan.corrections)
         yield _progress(plan, overlays)
         for batch in _batches(ranges.in_order(source, request.topic, plan.left)):
             overlays.learn(batch[0].timestamp)
-            output = _run(batch, request.topic, tools, overlays, state, attempts)
+            output = _run(batch, request.topic, tools, overlays, corrections, state, attempts)
             target.publish(output)
             plan.left |= {record.partition: (record.next, plan.left[record.partition][1]) for record in batch}
-            plan.records += len(batch)
+            plan.records, plan.corrections = plan.records + len(batch), corrections.made
             plan.rejected += sum(record.topic is Topic.REJECTED for record in output)
             _save(state, plan)
             yield _progress(plan, overlays)
-        plan.left = {}
+        target.publish(pass_on(corrections.until(math.inf), TABLES, tools, _tables(state)))
+        plan.left, plan.corrections = {}, corrections.made
         _save(state, plan)
         yield _progress(plan, overlays)
 
 
 def _run(
-    batch: list[Stored], topic: Topic, tools: Tools, overlays: Overlays, state: State, attempts: Attempts
+    batch: list[Stored],
+    topic: Topic,
+    tools: Tools,
+    overlays: Overlays,
+    corrections: Corrections,
+    state: State,
+    attempts: Attempts,
 ) -> list[Record]:
     first, *rest = LINKING_FROM[topic]
     role = ROLES[first]
@@ -96,12 +107,16 @@ def _run(
         with attempts.on(role, batch[at]):
             made = attempts.given_up(role, batch[at]) or role.process(batch[at], tools)
             results[at] = pass_on(made, rest, tools, {})
-    tables = {name: StoredTable(state, name) for name in TABLES}
-    output = []
+    tables, output = _tables(state), []
     for record, made in zip(batch, results, strict=True):
+        output += pass_on(corrections.until(record.timestamp - 1), TABLES, tools, tables)
         with attempts.on(role, record):
             output += pass_on(made, TABLES, tools, tables)
     return output
+
+
+def _tables(state: State) -> dict[str, StoredTable]:
+    return {name: StoredTable(state, name) for name in TABLES}
 
 
 def _begun(state: State, request: Request, stretch: ranges.Range, source: Log, target: Log) -> _Plan:

@@ -6,6 +6,8 @@ import pytest
 from stream_edl import Linker
 from stream_edl.errors import EdlError
 from stream_edl.events.topics import Record, Topic
+from stream_edl.nil.corrections import merge, split
+from stream_edl.nil.directory import Directory
 from stream_edl.runtime.kafka.log import KafkaLog
 from stream_edl.runtime.local.log import FileLog
 from stream_edl.runtime.local.state import State
@@ -59,6 +61,18 @@ def test_the_same_versions_give_the_same_events_and_leave_the_live_topics_alone(
     assert events(target, Topic.LINKED) == events(log, Topic.LINKED)
     assert outcome(target) == outcome(log)
     assert ({each: log.end(each) for each in Topic}, log.lag()) == before
+
+
+def test_corrections_made_by_hand_are_made_again(log):
+    log.publish([document("a", FIRM), document("b", "Larkhollow Roasters"), document("c", FIRM)])
+    drain(log, Linker("none"))
+    directory = Directory.read(log)
+    firm, other = (directory.search(name)[0].id for name in (FIRM, "Larkhollow"))
+    log.publish([*split(directory, log, firm, ["c"]).records, *merge(directory, firm, [other]).records])
+    drain(log, Linker("none"))
+    target = again(log)
+    assert Directory.read(target).resolve(other) == firm
+    assert outcome(target) == outcome(log)
 
 
 def test_other_updates_or_another_kb_can_be_chosen(log):
