@@ -55,7 +55,8 @@ class Words:
         self._describe = lru_cache(50_000)(self._entity)
 
     def rows(self, terms: NDArray[np.integer]) -> Rows:
-        return self._row_of.take(np.minimum(terms, len(self._row_of) - 1))
+        rows: Rows = self._row_of[np.minimum(terms, len(self._row_of) - 1)]
+        return rows
 
     def contexts(self, tokens: Tokens, spans: Rows) -> Rows:
         """The rows of the words around each span: [spans, 2 * SIDE]."""
