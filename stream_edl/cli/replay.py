@@ -88,6 +88,7 @@ def command(
         "from": from_offset,
         "to": to_offset,
         "fields": field,
+        "date-order": date_order,
     }
     words = " ".join([deployment.prefix, *(f"{name}={value}" for name, value in bounds.items() if value)])
     from stream_edl.linking.linker import Linker

@@ -22,6 +22,7 @@ from stream_edl.events.entities import TOMBSTONE_REVISION
 from stream_edl.events.rejected import rejection
 from stream_edl.events.topics import Record, Topic
 from stream_edl.ingest.documents import parse_document
+from stream_edl.ingest.limits import MAX_ID
 from stream_edl.ingest.options import STANDARD_FIELDS, Fields
 from stream_edl.runtime.log import Stored
 
@@ -189,7 +190,7 @@ def _document(record: Stored, tools: Tools) -> Document:
     """A key is no default for the id: documents keyed by their outlet would replace each other."""
     if record.value is not None:
         return parse_document(record.value, tools.fields)
-    if not record.key:
+    if not record.key or len(record.key) > MAX_ID:
         raise BadInputError("a tombstone needs the id of the document to withdraw as its key")
     return Document(id=record.key, revision=TOMBSTONE_REVISION, status="withdrawn", text="")
 

@@ -48,6 +48,11 @@ def test_documents_that_share_a_key_and_have_no_id_stay_apart(linker):
     assert len({event["id"] for event in on(Topic.LINKED, records)}) == 2
 
 
+def test_a_tombstone_whose_key_is_too_long_for_an_id_is_rejected(linker):
+    records = through([tombstone("a" * 1001)], linker)
+    assert [record.topic for record in records] == [Topic.DOCUMENTS, Topic.REJECTED]
+
+
 def test_a_tombstone_retracts_entities_and_cluster_members(linker):
     records = through([document("a", "Oslo", "Ilse Vantorre", revision=5), tombstone("a")], linker)
     assert [event["status"] for event in on(Topic.LINKED, records)] == ["usable", "withdrawn"]

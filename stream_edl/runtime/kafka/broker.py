@@ -39,6 +39,8 @@ SETTINGS = {
     "inter.broker.listener.name": "PLAINTEXT",
     "offsets.topic.replication.factor": 1,
     "offsets.topic.num.partitions": 1,
+    # After Kafka's usual week, a stopped deployment would lose its place and read everything again.
+    "offsets.retention.minutes": 2**31 - 1,
     "transaction.state.log.replication.factor": 1,
     "transaction.state.log.min.isr": 1,
     "transaction.state.log.num.partitions": 1,

@@ -20,7 +20,7 @@ from stream_edl.runtime.kafka.progress import Progress
 from stream_edl.runtime.kafka.records import stored
 from stream_edl.runtime.kafka.tables import CLAIM
 
-BATCH_RECORDS = 500
+BATCH_RECORDS = 200
 RESTORE_RECORDS = 10_000
 IDLE_COMMIT_SECONDS = 60.0
 

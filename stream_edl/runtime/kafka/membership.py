@@ -16,6 +16,8 @@ FETCH_BYTES = 1 << 20
 WAIT_MS = 100
 TOP_UP_SECONDS = 0.003
 
+logger = logging.getLogger(__name__)
+
 
 class PartitionsLostError(Exception):
     """The group went on without this worker."""
@@ -81,6 +83,8 @@ class Membership(AIOKafkaConsumerThread):
         committed = await self.call_thread(self.client._coordinator.fetch_committed_offsets, asked)
         notes = {at: committed.get(at) or (first[at], "") for at in asked}
         for at, (offset, _) in notes.items():
+            if offset < first[at]:
+                logger.error("%s: offsets %d to %d expired before they were read", at, offset, first[at] - 1)
             await self.call_thread(self.client.seek, at, offset)
         return {at.partition: (offset, note or "") for at, (offset, note) in notes.items()}
 

@@ -112,14 +112,13 @@ def _wanted(prefix: str, layout: Layout, existing: dict[str, Any]) -> dict[str, 
     stamped: dict[str, int | str] = {"message.timestamp.type": "LogAppendTime"}
     cleaned: dict[str, int | str] = {"segment.bytes": 128 << 20, "segment.ms": DAY_MS}
     partitions = layout.partitions
+    lasting = Wanted(partitions, output | kept | {"retention.ms": history}, {})
     special = {
         Topic.DOCUMENTS: Wanted(partitions, kept | {"retention.ms": history}, stamped),
         Topic.KB_UPDATES: Wanted(1, kept | {"retention.ms": -1}, stamped),
-        Topic.LINKED: Wanted(partitions, output, {"retention.ms": history}),
-        Topic.REJECTED: Wanted(partitions, output, {"retention.ms": history}),
-        Topic.NIL_MENTIONS: Wanted(
-            partitions, output, {"retention.ms": history}
-        ),  # It holds the corrections.
+        Topic.LINKED: lasting,
+        Topic.REJECTED: lasting,
+        Topic.NIL_MENTIONS: lasting,  # It holds the corrections.
         Topic.NIL_CLUSTERS: Wanted(partitions, compacted, cleaned),
     }
     passing = Wanted(partitions, output, {"retention.ms": 7 * DAY_MS})

@@ -4,7 +4,7 @@ Output is published before the tables and the position are committed. What a cra
 computed from the same state, and comes out the same.
 """
 
-import math
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -58,6 +58,7 @@ class _Plan(Struct):
     whole: int
     left: ranges.Range
     updates: int
+    ends_at: int
     records: int = 0
     rejected: int = 0
     corrections: int = 0
@@ -82,7 +83,7 @@ def replay(
             plan.rejected += sum(record.topic is Topic.REJECTED for record in output)
             _save(state, plan)
             yield _progress(plan, overlays)
-        target.publish(pass_on(corrections.until(math.inf), TABLES, tools, _tables(state)))
+        target.publish(pass_on(corrections.until(plan.ends_at), TABLES, tools, _tables(state)))
         plan.left, plan.corrections = {}, corrections.made
         _save(state, plan)
         yield _progress(plan, overlays)
@@ -124,9 +125,22 @@ def _begun(state: State, request: Request, stretch: ranges.Range, source: Log, t
         raise EdlError("The new prefix already has records. Choose another with --to.")
     if not stretch:
         raise EdlError(f"`{request.topic}` has no record in that range.")
-    plan = _Plan(request, ranges.size(stretch), dict(stretch), len(read_updates(source)))
+    plan = _Plan(
+        request,
+        ranges.size(stretch),
+        dict(stretch),
+        len(read_updates(source)),
+        _end(source, request.topic, stretch),
+    )
     _save(state, plan)
     return plan
+
+
+def _end(source: Log, topic: Topic, stretch: ranges.Range) -> int:
+    """When the first record after the stretch was written, or now if there is none."""
+    after = ranges.resolve(source, topic, None, None, {at: stop for at, (_, stop) in stretch.items()}, {})
+    later = ranges.in_order(source, topic, {at: bounds for at, bounds in after.items() if at in stretch})
+    return next((record.timestamp - 1 for record in later), time.time_ns() // 1_000_000)
 
 
 def _resumed(state: State, request: Request, target: Log) -> _Plan | None:

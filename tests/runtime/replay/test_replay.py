@@ -73,6 +73,9 @@ def test_corrections_made_by_hand_are_made_again(log):
     target = again(log)
     assert Directory.read(target).resolve(other) == firm
     assert outcome(target) == outcome(log)
+    second = next(log.read(Topic.DOCUMENTS))[1]
+    earlier = again(log, "earlier", stretch={0: (0, second.next)})
+    assert Directory.read(earlier).resolve(other) == other
 
 
 def test_other_updates_or_another_kb_can_be_chosen(log):
