@@ -22,8 +22,11 @@ class Choices(NamedTuple):
 
 
 @kernel
-def choose(scene: Scene, caution: float, no_candidates: float) -> tuple[Rows, NDArray[np.float64]]:
-    """The fields of `Choices`. An entity that several forms give has the probability of them all."""
+def choose(scene: Scene, no_candidates: float) -> tuple[Rows, NDArray[np.float64]]:
+    """The fields of `Choices`. A name is linked when its best entity is likelier than NIL.
+
+    An entity that several forms give has the probability of them all.
+    """
     pool, belief, name_of = scene.pool, scene.belief, scene.names.name_of
     best, sure = np.empty(len(scene.names.lead), np.int32), np.empty(len(scene.names.lead))
     for name in range(len(best)):
@@ -35,7 +38,7 @@ def choose(scene: Scene, caution: float, no_candidates: float) -> tuple[Rows, ND
         for c in range(first, stop):
             same += belief[c] if pool.records[c]["row"] == pool.records[top]["row"] else 0.0
         unknown = max(1 - linked, 0.0)
-        best[name] = top if same > caution * unknown else NIL
+        best[name] = top if same > unknown else NIL
         sure[name] = same if best[name] != NIL else unknown * no_candidates
     candidate, confidence = np.empty(len(name_of), np.int32), np.empty(len(name_of))
     for mention, name in enumerate(name_of):

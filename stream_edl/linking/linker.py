@@ -200,7 +200,7 @@ class Linker:
         if self._perceptron:
             rankings[-1] = rerank_top_two(rankings[-1], self._perceptron)
         scene, _, scores = rankings[-1]
-        choices = Choices(*choose(scene, self.preset.caution, self._model.no_candidates))
+        choices = Choices(*choose(scene, self._model.no_candidates))
         deciders = None
         if self.preset.query_expansion:
             deciders = expand_queries(scene, scores, choices, np.array(lookup.ruled, np.int32))

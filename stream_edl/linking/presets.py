@@ -13,16 +13,12 @@ from stream_edl.mentions.composite import Form
 
 @dataclass(frozen=True)
 class Preset:
-    """Each of `passes` names the features that it weighs. `hidden` is 0 for a linear combination.
-
-    A name is linked when its best entity is `caution` times as probable as NIL.
-    """
+    """Each of `passes` names the features that it weighs. `hidden` is 0 for a linear combination."""
 
     name: str
     forms: tuple[Form, ...]
     passes: tuple[tuple[str, ...], ...]
     hidden: int = 0
-    caution: float = 1.0
     coreference: bool = False
     query_expansion: bool = False
     top_two: bool = False
