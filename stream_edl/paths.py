@@ -1,4 +1,4 @@
-"""Where shipped and cached files live."""
+"""Where shipped and cached files live, and making a path durable."""
 
 import os
 from pathlib import Path
@@ -11,3 +11,12 @@ PACKAGE_DATA = Path(__file__).parent / "data"
 def cache_dir() -> Path:
     """The folder for what can be made again: the unpacked starter KB, compiled code, Kafka's jars."""
     return Path(os.environ.get("STREAM_EDL_CACHE_DIR") or user_cache_path("stream-edl"))
+
+
+def sync(path: Path) -> None:
+    """Put a file or folder on disk. A new file survives a power cut only once its folder is there too."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -11,6 +11,7 @@ import msgspec
 
 from stream_edl.errors import EdlError
 from stream_edl.kb.layout import FORMAT
+from stream_edl.paths import sync
 
 MANIFEST = "manifest.json"
 _SNAPSHOT = "snapshot-"
@@ -97,21 +98,13 @@ def publish(snapshot: Path, manifest: Manifest, folder: Path) -> None:
     shutil.move(snapshot, arriving)
     (arriving / MANIFEST).write_bytes(manifest.encode())
     for path in arriving.rglob("*"):
-        _flush(path)
+        sync(path)
     if target.exists():  # The same content. File by file, so that readers carry on and damage is mended.
         shutil.copytree(arriving, target, copy_function=os.replace, dirs_exist_ok=True)
     else:
         arriving.rename(target)
     (target / MANIFEST).replace(folder / MANIFEST)
-    _flush(folder)
+    sync(folder)
     for old in folder.glob(f"{_SNAPSHOT}*"):
         if old != target and _is_ours(old):
             shutil.rmtree(old)
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

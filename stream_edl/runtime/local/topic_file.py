@@ -14,6 +14,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
+from stream_edl.paths import sync
 from stream_edl.runtime.local.lines import from_line
 from stream_edl.runtime.log import Stored
 
@@ -38,7 +39,7 @@ class TopicFile:
                     rest = rest[file.write(rest) :]
                 os.fsync(file.fileno())
                 if not end:
-                    _sync(self.path.parent)
+                    sync(self.path.parent)
                 yield
             except BaseException:
                 file.truncate(end)
@@ -125,12 +126,3 @@ def _end_of_lines(file: BinaryIO, leaving: int = 0) -> int:
         leaving -= breaks
         end = start
     return 0
-
-
-def _sync(folder: Path) -> None:
-    """A new file survives a power cut only once its folder is on disk."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
