@@ -16,7 +16,7 @@ producer = KafkaProducer(bootstrap_servers=broker)
 producer.send(f"{prefix}.documents", key=document["id"].encode(), value=json.dumps(document).encode()).get()
 producer.close()
 
-# The workers write in transactions. Without read_committed, aborted ones would show as well.
+# Some topics are written in transactions. Without read_committed, aborted ones would show as well.
 consumer = KafkaConsumer(
     f"{prefix}.linked",
     bootstrap_servers=broker,

@@ -41,7 +41,11 @@ BOUNDARIES = [
 CATALOGUE = [
     *(f"kill {role} {point}" for role, point in BOUNDARIES),
     *(f"wipe {role} {point}" for role, point in BOUNDARIES if role != "link"),
-    *(f"pause {role} {point}" for role in DEFAULT_ROLES for point in ("worked", "output-ack", "ownership")),
+    *(
+        f"pause {role} {point}"
+        for role, point in BOUNDARIES
+        if point in ("worked", "output-ack", "ownership")
+    ),
     *(f"refuse {topic}" for topic in ("linked", "index-changelog", "nil-clusters")),
     *("leave", "replace", "restart_broker", "poison", "garbage"),
 ]

@@ -13,8 +13,8 @@ from pathlib import Path
 
 POISON = "ends the process that reads it"
 
-POINTS = ("worked", "output-ack", "ownership", "transaction", "offsets")
-TABLE_POINTS = (*POINTS, "changelog-ack", "local-write")
+POINTS = ("offsets", "worked", "output-ack")
+TABLE_POINTS = (*POINTS, "changelog-ack", "ownership", "transaction", "local-write")
 
 
 def arm(traps: Path):
@@ -89,6 +89,7 @@ def arm(traps: Path):
             @around(progress.Progress, "begin")
             async def _(begin, self, batch):
                 self.done.update({partition: records[-1].next for partition, records in batch.items()})
+                await self.commit()
                 return await begin(self, batch)
 
         case "no-fence":

@@ -37,7 +37,7 @@ class Delivery:
         started = time.monotonic()
         drafts = {partition: self.tables.draft(partition) for partition in batch} if self.tables else {}
 
-        # 1. Commit the earlier batches' offsets, with a note that this one is being tried.
+        # 1. If the worker is new or the batch has been in a crash, commit a note that it is being tried.
         crashes = await progress.begin(batch)
 
         # 2. Do the work, in memory alone.
@@ -50,22 +50,13 @@ class Delivery:
             await progress.excuse(batch)
         progress.acquit(batch)
 
-        changelog = self._changelog(drafts)
-        if output or changelog:
-            # 3. Write the output and the changelog in one transaction, and await every acknowledgement.
-            offsets = await self.producer.write(self.producer.route(coalesce(output)) | changelog)
-
-            # 4. Prove that the partitions are still ours, by a commit that the group would refuse otherwise.
-            #    So all that was written lies before whatever a later owner writes, however late 5 comes.
-            await progress.commit()
-
-            # 5. Commit the transaction.
-            await self.producer.commit()
-
-            # 6. Only now write to the disk, which is thus never ahead of the changelog.
-            for target, changes in changelog.items():
-                assert self.tables
-                self.tables.save(target.partition, changes, offsets[target])
+        if self.tables:
+            await self._transact(self.tables, coalesce(output), drafts, progress)
+        else:
+            # 3. Commit the earlier batches now and then, which also ends a worker that has been replaced.
+            #    Then write the output, and await every acknowledgement.
+            await progress.commit_if_due()
+            await self.producer.write(self.producer.route(output))
 
         # 7. Count the batch as done. The next commit says so.
         progress.done.update({partition: records[-1].next for partition, records in batch.items()})
@@ -77,6 +68,29 @@ class Delivery:
             time.monotonic() - started,
             oldest=min(records[0].timestamp for records in batch.values()),
         )
+
+    async def _transact(
+        self, tables: Tables, output: list[Record], drafts: dict[int, Draft], progress: Progress
+    ) -> None:
+        changelog: Writes = {
+            TopicPartition(tables.changelog, partition): list(draft.changes.items())
+            for partition, draft in drafts.items()
+            if draft.changes
+        }
+
+        # 3. Write the output and the changelog in one transaction, and await every acknowledgement.
+        offsets = await self.producer.write(self.producer.route(output) | changelog)
+
+        # 4. Commit the earlier batches, which the group would refuse if the partitions were no longer ours.
+        #    So all that was written lies before whatever a later owner writes, however late 5 comes.
+        await progress.commit()
+
+        # 5. Commit the transaction.
+        await self.producer.commit()
+
+        # 6. Only now write to the disk, which is thus never ahead of the changelog.
+        for target, changes in changelog.items():
+            tables.save(target.partition, changes, offsets[target])
 
     def _process(self, batch: Batch, drafts: dict[int, Draft], blamed: bool) -> list[Record]:
         output: list[Record] = []
@@ -111,15 +125,6 @@ class Delivery:
         return output
 
     def _give_up(self, record: Stored) -> Record:
-        cause = (
-            f"a {self.role.name} worker crashed or hung each of the {TRIES_IN_ALL} times that it took this up"
-        )
+        cause = f"a {self.role.name} worker crashed or hung each time that it took this up"
         logger.error("Rejected partition %d, offset %d: %s", record.partition, record.offset, cause)
         return reject(self.role.source, record, cause)
-
-    def _changelog(self, drafts: dict[int, Draft]) -> Writes:
-        return {
-            TopicPartition(self.tables.changelog, partition): list(draft.changes.items())
-            for partition, draft in drafts.items()
-            if self.tables and draft.changes
-        }

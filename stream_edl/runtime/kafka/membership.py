@@ -14,6 +14,8 @@ from stream_edl.runtime.stages import TableRole
 FETCH_BYTES = 1 << 20
 """For each partition. It bounds a batch's time, and so how long a KB update or a stop may have to wait."""
 WAIT_MS = 100
+GATHER_MS = 250
+"""Nobody waits on a table as they do on `linked`, so its input gathers, and one transaction takes more."""
 TOP_UP_SECONDS = 0.003
 
 logger = logging.getLogger(__name__)
@@ -107,6 +109,7 @@ class Membership(AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: Any) -> Any:
         """Faust's own reads uncommitted records, and holds a fetch for 1.5 s."""
         session_ms = int(self.job.session_seconds * 1000)
+        gathers = isinstance(self.seat.role, TableRole)
         return AIOKafkaConsumer(
             **self.job.connection.client_settings(),
             client_id=self.seat.id,
@@ -120,9 +123,8 @@ class Membership(AIOKafkaConsumerThread):
             heartbeat_interval_ms=500,
             max_poll_interval_ms=2**31 - 1,  # A hung worker is the supervisor's business.
             max_partition_fetch_bytes=FETCH_BYTES,
-            fetch_max_wait_ms=WAIT_MS,
-            # Nobody waits on a table as they do on `linked`, so its input is left to gather.
-            fetch_min_bytes=FETCH_BYTES if isinstance(self.seat.role, TableRole) else 1,
+            fetch_max_wait_ms=GATHER_MS if gathers else WAIT_MS,
+            fetch_min_bytes=FETCH_BYTES if gathers else 1,
         )
 
     def verify_event_path(self, now: float, tp: Any) -> None:

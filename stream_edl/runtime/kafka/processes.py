@@ -33,9 +33,9 @@ class WorkerProcess:
     def start(self, changelog_id: str) -> None:
         self.seat.folder.mkdir(exist_ok=True)
         self.seat.complaint.unlink(missing_ok=True)
-        # -P keeps the working folder off the import path. In a session of its own it is spared Ctrl-C.
+        # -P keeps the working folder off the import path. In a group of its own it is spared Ctrl-C.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", ENTRY], stdin=subprocess.PIPE, bufsize=0, start_new_session=True
+            [sys.executable, "-P", "-m", ENTRY], stdin=subprocess.PIPE, bufsize=0, process_group=0
         )
         self._started = time.monotonic()
         assert self.process.stdin

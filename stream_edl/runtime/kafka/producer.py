@@ -1,4 +1,4 @@
-"""A worker's writes, in Kafka transactions and a batch at a time.
+"""A worker's writes, a batch at a time.
 
 Faust's own `send` costs ten times what a record of `entities` can afford.
 """
@@ -15,6 +15,7 @@ from aiokafka.partitioner import murmur2
 from stream_edl.events.topics import Record, Topic
 from stream_edl.runtime.kafka.job import Job, Seat
 from stream_edl.runtime.kafka.topics import MAX_MESSAGE_BYTES
+from stream_edl.runtime.stages import TableRole
 
 BATCH_BYTES = 2 << 20
 
@@ -31,15 +32,20 @@ def _hashed(key: str | None) -> tuple[bytes | None, int]:
 
 
 class Producer:
-    """Starting it aborts whatever the seat's last worker left open, and bars that one from writing."""
+    """A table role's writes are transactions. Its start aborts what the seat's last worker left open.
+
+    A linking role's are plain: its results say which record they came from, so a late one does no harm.
+    """
 
     def __init__(self, job: Job, seat: Seat) -> None:
         self._prefix = job.prefix
+        self.transactional = isinstance(seat.role, TableRole)
         self._partitions: dict[Topic, list[TopicPartition]] = {}
         self._client = AIOKafkaProducer(
             **job.connection.client_settings(),
             client_id=seat.id,
-            transactional_id=seat.id,
+            enable_idempotence=True,
+            transactional_id=seat.id if self.transactional else None,
             transaction_timeout_ms=int(job.session_seconds * 2000),
             max_batch_size=BATCH_BYTES,
             max_request_size=MAX_MESSAGE_BYTES,
@@ -63,8 +69,9 @@ class Producer:
         return writes
 
     async def write(self, writes: Writes) -> dict[TopicPartition, int]:
-        """Open a transaction, and return once all is acknowledged, with each partition's last offset."""
-        await self._client.begin_transaction()
+        """Return once all is acknowledged, with each partition's last offset. A transaction stays open."""
+        if self.transactional:
+            await self._client.begin_transaction()
         last = await asyncio.gather(*(self._append(partition, pairs) for partition, pairs in writes.items()))
         return dict(zip(writes, last, strict=True))
 

@@ -1,5 +1,7 @@
 """A worker's committed offsets, and the note beside each that outlives a crash."""
 
+import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Protocol
 
@@ -12,6 +14,9 @@ TRIES_TOGETHER = 2
 """Most crashes are no record's fault, so a batch is tried twice before its records go one by one."""
 TRIES_IN_ALL = 4
 """A record is blamed only when it has also been in two crashes alone."""
+WARY_BATCHES = 10
+"""Of each partition, so many are noted after a start. If a record ended the last worker, it is among them."""
+COMMIT_SECONDS = 0.25
 
 
 class Attempt(NamedTuple):
@@ -47,6 +52,8 @@ class Progress:
         self._group = group
         self.done = {partition: offset for partition, (offset, _) in committed.items()}
         self._attempts = {partition: Attempt.decode(note) for partition, (_, note) in committed.items()}
+        self._batches: Counter[int] = Counter()
+        self._committed_at = 0.0
 
     def split(self, batch: Batch) -> Iterator[Batch]:
         """The batch, but with each record that is under suspicion in a batch of its own."""
@@ -63,7 +70,10 @@ class Progress:
             yield rest
 
     async def begin(self, batch: Batch) -> int:
-        """Note that the batch is being tried. The result is how many crashes it has been in."""
+        """Note that the batch is being tried, if there is cause. The result is its noted crashes."""
+        self._batches.update(batch.keys())
+        if not any(self._attempts[each] or self._batches[each] <= WARY_BATCHES for each in batch):
+            return 0
         crashes = 0
         for partition, records in batch.items():
             last = self._attempts[partition]
@@ -83,6 +93,11 @@ class Progress:
         """The batch has come through, which the next commit will say."""
         self._attempts.update(dict.fromkeys(batch))
 
+    async def commit_if_due(self) -> None:
+        if time.monotonic() - self._committed_at > COMMIT_SECONDS:
+            await self.commit()
+
     async def commit(self) -> None:
+        self._committed_at = time.monotonic()
         notes = {partition: attempt.encode() for partition, attempt in self._attempts.items() if attempt}
         await self._group.commit_notes({p: (offset, notes.get(p, "")) for p, offset in self.done.items()})

@@ -53,5 +53,4 @@ class Updates:
         if news := [record for offset in invalid if offset >= reported for record in invalid[offset]]:
             async with delivery.turn:
                 await delivery.producer.write(delivery.producer.route(news))
-                await delivery.producer.commit()
             await self._consumer.commit({self._partition: max(invalid) + 1})

@@ -24,8 +24,11 @@ from stream_edl.runtime.kafka.membership import PartitionsLostError
 from stream_edl.runtime.kafka.preparation import prepare
 from stream_edl.runtime.kafka.producer import Producer
 from stream_edl.runtime.kafka.updates import Updates
+from stream_edl.runtime.stages import TableRole
 
 WATCH_SECONDS = 0.2
+TABLE_NICENESS = 10
+"""Where cores are short, a table's long batches give way to the documents that wait for their links."""
 FORBIDDEN = (
     errors.GroupAuthorizationFailedError,
     errors.TopicAuthorizationFailedError,
@@ -112,6 +115,8 @@ def main() -> None:
     # They log each retry. What ends a worker is logged by `fail`, and an outage by the supervisor.
     for library in ("aiokafka", "faust", "mode"):
         logging.getLogger(library).setLevel(logging.WARNING if job.log_level == "debug" else logging.CRITICAL)
+    if isinstance(seat.role, TableRole):
+        os.nice(TABLE_NICENESS)
     worker = Worker(job, seat, changelog_id)
     signal.signal(signal.SIGTERM, worker.stop)
     threading.Thread(target=_stop_with_stdin, args=(worker,), daemon=True).start()

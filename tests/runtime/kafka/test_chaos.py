@@ -14,6 +14,7 @@ def test_the_promise_holds_under_faults(own_broker, kafka_log, tmp_path):
         "kill index transaction",
         "wipe cluster local-write",
         "pause cluster worked",
+        "pause link worked",
         "refuse index-changelog",
         "leave",
         "restart_broker",

@@ -5,19 +5,21 @@ import asyncio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream_edl.runtime.kafka.progress import TRIES_IN_ALL, Progress
+from stream_edl.runtime.kafka.progress import TRIES_IN_ALL, WARY_BATCHES, Progress
 from stream_edl.runtime.log import Stored
 
-LENGTH = 12
+LENGTH = 60
 PARTITIONS = (0, 1)
 
 
 class Group:
     def __init__(self):
         self.notes = dict.fromkeys(PARTITIONS, (0, ""))
+        self.commits = 0
 
     async def commit_notes(self, offsets):
         self.notes = dict(offsets)
+        self.commits += 1
 
 
 async def work(group, poison, size, outcomes) -> bool:
@@ -45,10 +47,16 @@ async def work(group, poison, size, outcomes) -> bool:
 )
 def test_exactly_the_poison_is_blamed_however_the_batches_fall(poison, rng):
     group, outcomes = Group(), {}
-    lives = (asyncio.run(work(group, poison, lambda: rng.randint(1, 6), outcomes)) for _ in range(60))
+    lives = (asyncio.run(work(group, poison, lambda: rng.randint(1, 6), outcomes)) for _ in range(200))
     assert any(lives)
     assert len(outcomes) == LENGTH * len(PARTITIONS)
     assert {place for place, blamed in outcomes.items() if blamed} == poison
+
+
+def test_a_worker_that_has_settled_commits_nothing_before_a_batch():
+    group = Group()
+    assert asyncio.run(work(group, set(), lambda: 1, {}))
+    assert group.commits == WARY_BATCHES < LENGTH
 
 
 def test_failures_after_the_work_split_a_batch_but_never_blame_a_record():
