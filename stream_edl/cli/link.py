@@ -1,5 +1,6 @@
 """`stream-edl link`: documents in, one event for each out."""
 
+import gc
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -61,6 +62,7 @@ def _link(items: Iterable["Item"], linker: "Linker", problems: Problems) -> Iter
     from stream_edl.nil.memory import MemoryClusters
 
     clusters = MemoryClusters()
+    gc.freeze()  # Else each collection walks all that was loaded.
     for item in items:
         if isinstance(item, Refused):
             problems.report(item.place, item.cause)

@@ -12,10 +12,13 @@ WIKIPEDIA = "enwiki:"
 
 
 class Catalogue:
+    """A row's label is its own id, if it has one, a line feed, and its title."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self.size = snapshot.manifest.entities
-        self._labels = snapshot.array("labels", np.uint8).data
-        self._label_ends = snapshot.array("label_ends", np.int64).data
+        self.labels = snapshot.array("labels", np.uint8)
+        self.label_ends = snapshot.array("label_ends", np.int64)
+        self._labels, self._label_ends = self.labels.data, self.label_ends.data  # Quicker to index.
         self._hashes = snapshot.array("id_hashes", np.uint64)
         self._rows = snapshot.array("id_rows", np.uint32)
 

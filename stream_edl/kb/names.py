@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from rocksdict import AccessType, BlockBasedOptions, Cache, DBCompressionType, Options, Rdict
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
+from stream_edl.compiled.lanes import prefetch
 from stream_edl.errors import EdlError
 from stream_edl.kb.snapshot import Snapshot
 from stream_edl.text.names import Hashes
@@ -63,7 +64,7 @@ def new_filter(keys: int) -> Filter:
     return np.zeros(1 << max(keys // 4, 4096).bit_length(), np.uint64)
 
 
-@kernel
+@inner
 def _filter_bits(bloom: Filter, key: np.uint64) -> tuple[int, np.uint64]:
     """The word of the filter that a key falls in, and its four bits there."""
     bits = np.uint64(0)
@@ -83,6 +84,8 @@ def admit(bloom: Filter, keys: Hashes) -> None:
 def zero_absent(bloom: Filter, keys: Hashes) -> Hashes:
     """The keys, with 0 for each that was certainly never admitted."""
     kept = np.empty(len(keys), np.uint64)
+    for key in keys:
+        prefetch(bloom, _filter_bits(bloom, key)[0])
     for index in range(len(keys)):
         word, bits = _filter_bits(bloom, keys[index])
         kept[index] = keys[index] if bloom[word] & bits == bits else np.uint64(0)

@@ -12,6 +12,7 @@ from stream_edl.events.documents import Entity
 from stream_edl.events.updates import AddAlias, Block, KbUpdate, Pin, PutEntity, Release, Retire
 from stream_edl.kb import layout
 from stream_edl.kb.catalogue import WIKIPEDIA, Catalogue
+from stream_edl.kb.ids import ids_of
 from stream_edl.kb.profiles import TITLE_COUNT, Section, Words, fetch_profiles, pack_profiles, weigh_terms
 from stream_edl.kb.snapshot import Snapshot
 from stream_edl.kb.terms import SLOT, Vocabulary, content_words
@@ -57,6 +58,12 @@ class Overlay:
 
     def entity(self, row: int) -> Entity:
         return self._entities.get(row) or self._catalogue.entity(row)
+
+    def ids(self, rows: Words) -> list[str]:
+        ids = ids_of(self._catalogue, rows)
+        for at in np.flatnonzero(rows >= self._catalogue.size).tolist() if self._new_rows else ():
+            ids[at] = self._entities[int(rows[at])].id
+        return ids
 
     def resolve(self, id_or_title: str) -> int | None:
         row = self.find(id_or_title)

@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
+from stream_edl.compiled.lanes import prefetch
 from stream_edl.kb.layout import HEADER, MAX_TERMS, TERM_COUNT, TERM_SCALE, TERM_SHIFT
 
 Words = NDArray[np.uint32]
 
 TITLE_COUNT = 2
 """A word of the title counts as this many in the article."""
+
+_AHEAD, _LINE_WORDS = 8, 16  # Profiles that are on their way into the cache, and the words in a line of it.
 
 
 class Section(NamedTuple):
@@ -83,6 +86,9 @@ def fetch_profiles(
         bounds[index + 1] = bounds[index] + length
     fetched = np.empty(bounds[len(rows)], np.uint32)
     for index in range(len(rows)):
+        coming = min(index + _AHEAD, len(rows) - 1)
+        for at in range(0, bounds[coming + 1] - bounds[coming], _LINE_WORDS):
+            prefetch(stored, starts[coming] + at)
         source = live[-starts[index] :] if starts[index] < 0 else stored[starts[index] :]
         target = fetched[bounds[index] : bounds[index + 1]]
         for at in range(len(target)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from pathlib import Path
 
 import numpy as np
@@ -76,10 +76,11 @@ class KnowledgeBase:
         if len(cache) > _CACHED_NAMES:
             cache.clear()
         cache[0] = b""
-        if missing := [key for key in wanted if key not in cache]:
-            for key, record in zip(missing, self._names.records(missing), strict=True):
-                cache[key] = self._overlay.amend(key, record)
-        records = [cache[key] for key in wanted]
+        if missing := list(filterfalse(cache.__contains__, wanted)):
+            cache.update(
+                zip(missing, map(self._overlay.amend, missing, self._names.records(missing)), strict=True)
+            )
+        records = list(map(cache.__getitem__, wanted))
         ends = np.fromiter(accumulate(map(len, records), initial=0), np.int32, len(records) + 1)
         return ends // CANDIDATE.itemsize, np.frombuffer(b"".join(records), CANDIDATE)
 
@@ -95,7 +96,7 @@ class KnowledgeBase:
         return list(map(self._entity, rows))
 
     def ids(self, rows: Words) -> list[str]:
-        return [entity.id for entity in map(self._entity, rows.tolist())]
+        return self._overlay.ids(rows)
 
 
 def open_kb(where: str | Path) -> KnowledgeBase:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
+from stream_edl.compiled.lanes import prefetch
 from stream_edl.kb.layout import TERM_SHIFT
 from stream_edl.text.names import Hashes, word_set
 from stream_edl.text.shapes import DIGIT, PUNCTUATION
@@ -66,7 +67,7 @@ def content_words(texts: Sequence[str]) -> tuple[NDArray[np.int64], Hashes]:
     return ends.searchsorted(tokens.start[is_content], side="right"), tokens.word[is_content]
 
 
-@kernel
+@inner
 def _slot_of(slots: NDArray[np.void], word: np.uint64) -> int:
     """Where the word is, or else where it would go."""
     mask = len(slots) - 1
@@ -79,6 +80,8 @@ def _slot_of(slots: NDArray[np.void], word: np.uint64) -> int:
 @kernel
 def _look_up(slots: NDArray[np.void], words: Hashes) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     ids, idf = np.empty(len(words), np.int32), np.empty(len(words), np.float32)
+    for word in words:
+        prefetch(slots, np.int64(word) & len(slots) - 1)
     for index in range(len(words)):
         slot = slots[_slot_of(slots, words[index])]
         ids[index], idf[index] = slot["id"] if slot["word"] else -1, slot["idf"]

@@ -6,6 +6,7 @@ from stream_edl.events.documents import Mention, Subject
 from stream_edl.kb.store import KnowledgeBase
 from stream_edl.linking.decision import NIL
 from stream_edl.linking.reading import TYPE_NAMES, Reading
+from stream_edl.mentions.composite import Rows
 from stream_edl.text.names import fold
 
 TITLE_WEIGHT = 2.0
@@ -14,17 +15,18 @@ HALF_WEIGHT_AT = 1000
 
 
 def answer(
-    reading: Reading, kept: list[list[int]], confidence: list[float], heads: list[int], kb: KnowledgeBase
+    reading: Reading, kept: Rows, confidence: list[float], heads: list[int], kb: KnowledgeBase
 ) -> tuple[list[Mention], list[Mention], list[Subject]]:
     """The mentions of the text, those of the title, and the subjects. `kept` is as from `settle`."""
     whole, body = reading.whole, reading.body
-    rows = [*{place[-1] for place in kept} - {NIL}]
+    columns = kept.T.tolist()
+    rows = [*{*columns[-1]} - {NIL}]
     entities = dict(zip(rows, kb.entities(rows), strict=True))
     in_text: list[Mention] = []
     in_title: list[Mention] = []
     subjects: dict[str, Subject] = {}
     unknown: dict[int, tuple[str, str]] = {}
-    for number, start, end, kind, row in kept:
+    for number, start, end, kind, row in zip(*columns, strict=True):
         sure, type_name = confidence[number], TYPE_NAMES[kind]
         if start < body:
             shift, weight, mentions = 0, TITLE_WEIGHT, in_title

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb.layout import BARE_TITLE, CANDIDATE, TEAM, TITLE
 from stream_edl.kb.store import KnowledgeBase
 from stream_edl.linking.network import Floats

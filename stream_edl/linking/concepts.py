@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb.layout import IS_CONCEPT, TRAITS
 from stream_edl.kb.store import KnowledgeBase
 from stream_edl.linking.candidates import find_candidates

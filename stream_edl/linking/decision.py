@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.kb.layout import KIND, KIND_GUESSED, TRAITS
 from stream_edl.linking.features.group import Scene
 from stream_edl.mentions.composite import END, FORM, START, Form, Rows
@@ -73,7 +73,7 @@ def settle(scene: Scene, candidate: Rows) -> Rows:
     return kept[:count]
 
 
-@kernel
+@inner
 def _kind(tagged: int, profiles: NDArray[np.uint32], at: int) -> int:
     """A stated type overrules the tagger's. A guessed one only refines LOC to GPE or FAC."""
     kind = int(np.int32(profiles[at + KIND]))

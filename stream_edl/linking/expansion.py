@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.kb.layout import KIND
 from stream_edl.linking.decision import Choices
 from stream_edl.linking.features.group import Scene
@@ -68,7 +68,7 @@ def expand_queries(scene: Scene, scores: Floats, choices: Choices, ruled: Rows) 
     return follows
 
 
-@kernel
+@inner
 def _acronym(tokens: Tokens, first: int, stop: int) -> np.uint64:
     initials = np.empty(12, np.uint32)
     count = 0

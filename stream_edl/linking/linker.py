@@ -214,7 +214,7 @@ class Linker:
         self, lookup: Lookup, verdict: _Verdict
     ) -> tuple[list[Mention], list[Mention], list[Subject]]:
         confidence, heads = verdict.choices.confidence.tolist(), lookup.heads.tolist()
-        return answer(lookup.reading, verdict.kept.tolist(), confidence, heads, self.kb)
+        return answer(lookup.reading, verdict.kept, confidence, heads, self.kb)
 
 
 def _as_document(document: str | dict[str, Any] | Document) -> Document:

@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled import lanes
+from stream_edl.compiled.kernels import kernel
 
 Floats = NDArray[np.float32]
+
+_BLOCK = 64  # Candidates that are scored at once.
 
 
 class Network(NamedTuple):
@@ -27,27 +30,27 @@ class Network(NamedTuple):
 @kernel
 def score(network: Network, features: Floats) -> Floats:
     """features: [all features, candidates]. Returns [candidates]."""
-    rows, weights = network.rows, network.weights
-    scores, unit = np.zeros(features.shape[1], np.float32), np.empty(features.shape[1], np.float32)
-    whole = len(rows) - len(rows) % 4
-    for index in range(len(weights)):
-        for c in range(len(unit)):
-            unit[c] = network.biases[index]
-        for at in range(0, whole, 4):  # Four inputs a sweep, so that memory is not the limit.
-            x0, x1 = features[rows[at]], features[rows[at + 1]]
-            x2, x3 = features[rows[at + 2]], features[rows[at + 3]]
-            w0, w1 = weights[index, at], weights[index, at + 1]
-            w2, w3 = weights[index, at + 2], weights[index, at + 3]
-            for c in range(len(unit)):
-                unit[c] += (w0 * x0[c] + w1 * x1[c]) + (w2 * x2[c] + w3 * x3[c])
-        for at in range(whole, len(rows)):
-            x0, w0 = features[rows[at]], weights[index, at]
-            for c in range(len(unit)):
-                unit[c] += w0 * x0[c]
-        floor, output = np.float32(0 if index else -np.inf), network.outputs[index]
-        for c in range(len(unit)):
-            scores[c] += output * max(unit[c], floor)
-    return scores
+    rows, _, weights, biases, outputs = network
+    candidates = features.shape[1]
+    scores, block = np.empty(candidates + _BLOCK, np.float32), np.zeros((len(rows), _BLOCK), np.float32)
+    for first in range(0, candidates, _BLOCK):
+        for at, row in enumerate(rows):
+            if first + _BLOCK <= candidates:
+                lanes.store(block, at, lanes.load(features.ravel(), row * candidates + first, _BLOCK))
+            else:
+                for c in range(np.uint64(candidates - first)):
+                    block[at, c] = features[row, np.uint64(first) + c]
+        total = lanes.zeros(_BLOCK)
+        for index in range(0, len(weights), 2):  # Two units share each load.
+            other = min(index + 1, len(weights) - 1)
+            unit, twin = lanes.zeros(_BLOCK) + biases[index], lanes.zeros(_BLOCK) + biases[other]
+            for at in range(len(rows)):
+                inputs = lanes.load(block, at, _BLOCK)
+                unit, twin = unit + inputs * weights[index, at], twin + inputs * weights[other, at]
+            total += lanes.at_least(unit, 0.0 if index else -np.inf) * outputs[index]
+            total += lanes.at_least(twin, 0.0) * (outputs[other] if other > index else 0.0)
+        lanes.store(scores, first, total)
+    return scores[:candidates]
 
 
 def contributions(network: Network, features: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.kb.layout import CANDIDATE, PINNED, SURNAME, TEAM, USER
 from stream_edl.kb.store import KnowledgeBase
 from stream_edl.linking.candidates import Pool
@@ -122,7 +122,7 @@ def _believe(pool: Pool, forms: Rows, scores: Floats, belief: Floats) -> None:
             belief[c] /= total
 
 
-@kernel
+@inner
 def _lead(flags: int, form: int) -> float:
     if form == Form.SHORTER or form == Form.SINGULAR:
         return 0.0

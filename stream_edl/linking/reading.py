@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.errors import BadInputError
 from stream_edl.events.documents import MentionType, Span, Story
 from stream_edl.mentions.composite import Rows
 from stream_edl.mentions.detector import Detector
 from stream_edl.text.kinds import Kind
-from stream_edl.text.tokens import Tokens, tokenize
+from stream_edl.text.tokens import Tokens, tokenize_story
 
 TYPE_NAMES: list[MentionType] = ["MISC", "PER", "ORG", "GPE", "LOC", "FAC", "MISC", "CONCEPT"]
 """What events call each `Kind`."""
@@ -43,8 +43,7 @@ class Reading(NamedTuple):
 
 def read(story: Story, detector: Detector, given: list[Span] | None) -> Reading:
     """Detect the mentions. Given spans replace those of the text, and borrow their types."""
-    whole, body = _join(story)
-    tokens = tokenize(whole)
+    whole, body, tokens = tokenize_story(story.title, story.text)
     spans = detector.detect(whole, tokens) if story.status == "usable" else np.empty((0, 3), np.int32)
     found = Reading(whole, body, tokens, spans, offsets_of(tokens, spans), False)
     if given is None or story.status != "usable":
@@ -60,8 +59,7 @@ def read(story: Story, detector: Detector, given: list[Span] | None) -> Reading:
 
 def reread(story: Story, in_text: list[Span], in_title: list[Span], given: bool) -> Reading:
     """The reading that an earlier stage published."""
-    whole, body = _join(story)
-    return _place(whole, body, tokenize(whole), in_text, in_title, given)
+    return _place(*tokenize_story(story.title, story.text), in_text, in_title, given)
 
 
 @kernel
@@ -70,11 +68,6 @@ def offsets_of(tokens: Tokens, spans: Rows) -> Rows:
     for row in range(len(spans)):
         offsets[row, 0], offsets[row, 1] = tokens.start[spans[row, 0]], tokens.end[spans[row, 1] - 1]
     return offsets
-
-
-def _join(story: Story) -> tuple[str, int]:
-    title = story.title or ""
-    return f"{title}\N{PARAGRAPH SEPARATOR}{story.text}", len(title) + 1
 
 
 def _place(

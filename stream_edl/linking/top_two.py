@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.linking.features import ROW
 from stream_edl.linking.network import Floats, Network, score
 from stream_edl.linking.ranker import Ranking, rescore

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.errors import EdlError
 from stream_edl.events.topics import digest
 from stream_edl.kb import layout
@@ -67,7 +67,7 @@ def rows_by_term(words: Hashes, kb: KnowledgeBase) -> Indices:
     return row_of
 
 
-@kernel
+@inner
 def entity_bag(profiles: NDArray[np.uint32], at: int, row_of: Indices, rows: Indices, weights: Floats) -> int:
     """Fill `rows` and `weights` with the parts of the vector of the profile at `at`, and count them."""
     rows[0], weights[0] = profiles[at + layout.KIND], 0.5
@@ -86,10 +86,11 @@ def entity_bag(profiles: NDArray[np.uint32], at: int, row_of: Indices, rows: Ind
 ENTITY_BAG = 2 + TRAITS + layout.MAX_TERMS
 
 
-@kernel
+@inner
 def text_row(row_of: Indices, term: int) -> int:
     """The row of a word in a text, or 0."""
-    return row_of[term] + 1 if 0 <= term < len(row_of) and row_of[term] else 0
+    row = int(row_of[min(max(term, 0), len(row_of) - 1)])
+    return (row + 1) * ((term >= 0) & (term < len(row_of)) & (row != 0))  # No branch to guess wrong.
 
 
 @kernel

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.mentions.coreference import LEGAL_FORMS
 from stream_edl.text.kinds import Kind
 from stream_edl.text.names import Hashes, is_among, name_key, word_hashes, word_set
@@ -67,7 +67,7 @@ def propose_forms(tokens: Tokens, spans: Rows, offsets: Rows, allowed: Rows) -> 
     return forms[:count], keys[:count]
 
 
-@kernel
+@inner
 def _read(tokens: Tokens, spans: Rows, offsets: Rows, mention: int, readings: NDArray[np.int64]) -> int:
     """Fill `readings` with the form, start and end of each name to look up, and count them."""
     word, shape = tokens.word, tokens.shape

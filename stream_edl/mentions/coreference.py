@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.text.kinds import Kind
 from stream_edl.text.names import Hashes, is_among, mix, name_key, word_hashes, word_set
 from stream_edl.text.shapes import ABBREVIATION, ALL_CAPS, HAS_CAPITAL, POSSESSIVE, PUNCTUATION
@@ -97,7 +97,7 @@ def fullest_names(tokens: Tokens, spans: Indices) -> Indices:
     return equal
 
 
-@kernel
+@inner
 def _core(tokens: Tokens, span: Indices) -> tuple[int, int]:
     """The tokens of a name less its honorific, and less an ending such as "and Co Inc"."""
     first, end = np.int64(span[0]).item(), np.int64(span[1]).item()
@@ -110,18 +110,18 @@ def _core(tokens: Tokens, span: Indices) -> tuple[int, int]:
     return first, end
 
 
-@kernel
+@inner
 def _rank(tokens: Tokens, core: NDArray[np.int64]) -> int:
     """Of equal names, the best has a legal form, and then is not a headline's in capitals."""
     return int(2 * (core[2] - core[1]) + (tokens.shape[core[0]] & ALL_CAPS == 0))
 
 
-@kernel
+@inner
 def _key(tokens: Tokens, first: int, end: int) -> np.uint64:
     return name_key(tokens.codes, tokens.start[first], tokens.end[end - 1])
 
 
-@kernel
+@inner
 def _slot(keys: Hashes, holders: Indices, name: np.uint64, relation: int) -> int:
     """The place of a short form in the open hash table."""
     key = mix(name, relation)
@@ -132,13 +132,13 @@ def _slot(keys: Hashes, holders: Indices, name: np.uint64, relation: int) -> int
     return slot
 
 
-@kernel
+@inner
 def _offer(keys: Hashes, holders: Indices, name: np.uint64, relation: int, row: int) -> None:
     slot = _slot(keys, holders, name, relation)
     holders[slot] = row if holders[slot] == _FREE or holders[slot] == row else _AMBIGUOUS
 
 
-@kernel
+@inner
 def _longer_name(tokens: Tokens, first: int, end: int, kinds: int, keys: Hashes, holders: Indices) -> int:
     """The row that offers this name as a short form which suits its types, or a negative number."""
     key, single = _key(tokens, first, end), end - first == 1
@@ -159,7 +159,7 @@ def _longer_name(tokens: Tokens, first: int, end: int, kinds: int, keys: Hashes,
     return _FREE
 
 
-@kernel
+@inner
 def _any_among(tokens: Tokens, first: int, end: int, words: Hashes) -> bool:
     found = False
     for at in range(first, end):
@@ -167,7 +167,7 @@ def _any_among(tokens: Tokens, first: int, end: int, words: Hashes) -> bool:
     return found
 
 
-@kernel
+@inner
 def _offer_parts(
     tokens: Tokens,
     first: int,
@@ -205,7 +205,7 @@ def _offer_parts(
             _offer(keys, holders, name_key(letters, _NONE, used), _SURNAME, row)
 
 
-@kernel
+@inner
 def _is_nickname(tokens: Tokens, first: int, cut: int, end: int) -> bool:
     """Whether an organisation's name can start at `cut`: "(Baltimore) Orioles", "(U.S.) Treasury"."""
     if cut == first + 1 and tokens.shape[first] & ABBREVIATION:
@@ -214,7 +214,7 @@ def _is_nickname(tokens: Tokens, first: int, cut: int, end: int) -> bool:
     return bool(plural and not _any_among(tokens, max(first + 1, cut - 2), cut, _PLACE_WORDS))
 
 
-@kernel
+@inner
 def _append(letters: NDArray[np.uint32], used: int, tokens: Tokens, token: int, most: int) -> int:
     start = tokens.start[token]
     for at in range(start, min(tokens.end[token], start + most, start + _ALL - used)):
@@ -223,7 +223,7 @@ def _append(letters: NDArray[np.uint32], used: int, tokens: Tokens, token: int, 
     return used
 
 
-@kernel
+@inner
 def _offer_acronyms(
     tokens: Tokens,
     first: int,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.mentions.composite import LEGAL_SUFFIXES, Rows
 from stream_edl.text.names import is_among, word_hashes, word_set
 from stream_edl.text.shapes import ALL_CAPS, DIGIT, LINE_START, SENTENCE_START

@@ -12,7 +12,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled import lanes
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.errors import EdlError
 from stream_edl.mentions.features import FEATURES, WEIGHT_ROWS, Features, extract
 from stream_edl.mentions.gazetteer import Gazetteer
@@ -24,7 +25,7 @@ from stream_edl.text.shapes import HAS_CAPITAL, LINE_START, PUNCTUATION
 from stream_edl.text.tokens import Offsets, Tokens
 
 Spans = NDArray[np.int32]
-Scores = NDArray[np.int32]
+Scores = NDArray[np.float32]
 
 FORMAT = "stream-edl tagger 2"
 SHIPPED_TAGGER = PACKAGE_DATA / "tagger.npz"
@@ -39,8 +40,6 @@ WEIGHT_UNIT = 1 / 48
 
 _MOST_CHARACTERS = 300  # Anything longer is no name, and would be copied into every event about it.
 _IMPOSSIBLE = -(1 << 40)
-_SIGNS = np.uint64(0x8080808080808080)
-_EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,9 @@ class Tagger:
     def version(self) -> str:
         return f"tagger-{crc32(self.weights.data, crc32(self.lexicon.data, crc32(self.gazetteer.data))):08x}"
 
-    @cached_property
-    def _packed(self) -> NDArray[np.uint64]:
-        return self.weights.view(np.uint64)
-
     def detect(self, text: str, tokens: Tokens) -> Spans:
         places, features = extract(*tokens, self.lexicon, self.gazetteer)
-        return best_spans(score(self._packed, features), places, tokens.start, tokens.end, tokens.shape)
+        return best_spans(score(self.weights, features), places, tokens.start, tokens.end, tokens.shape)
 
     def save(self, path: Path) -> None:
         """Write the file whole or not at all."""
@@ -90,7 +85,7 @@ def load_tagger(path: Path = SHIPPED_TAGGER) -> Tagger:
     return tagger
 
 
-@kernel
+@inner
 def may_continue(places: Offsets, shape: Shapes, index: int) -> bool:
     """Whether a name can run on from the place before this one."""
     at = places[index]
@@ -98,22 +93,14 @@ def may_continue(places: Offsets, shape: Shapes, index: int) -> bool:
 
 
 @kernel
-def score(packed: NDArray[np.uint64], features: Features) -> Scores:
-    """The sums `[c, LABELS]` of each place's rows of weights.
-
-    Eight weights are read as one word. Made unsigned, they add up in 16-bit lanes that cannot overflow.
-    """
-    scores = np.empty((len(features), LABELS), np.int32)
+def score(weights: NDArray[np.int8], features: Features) -> Scores:
+    """The sums `[c, LABELS]` of each place's rows of weights. They are whole numbers."""
+    scores = np.empty((len(features), LABELS), np.float32)
     for index in range(len(features)):
-        for half in range(LABELS // 8):
-            even = odd = np.uint64(0)
-            for feature in range(FEATURES):
-                eight = packed[np.uint32(features[index, feature]), half] ^ _SIGNS
-                even += eight & _EVEN_BYTES
-                odd += eight >> np.uint64(8) & _EVEN_BYTES
-            for lane in range(8):
-                total = np.int64(odd if lane & 1 else even) >> lane // 2 * 16 & 0xFFFF
-                scores[index, 8 * half + lane] = total - 128 * FEATURES
+        total = lanes.zeros(LABELS)
+        for feature in range(FEATURES):
+            total += lanes.load(weights, features[index, feature], LABELS)
+        lanes.store(scores, index, total)
     return scores
 
 
@@ -123,8 +110,8 @@ def best_spans(label_scores: Scores, places: Offsets, start: Offsets, end: Offse
 
     A name has a capital, and neither starts nor ends with punctuation.
     """
-    closed = 0  # The best score with no name open.
-    opened, opened_at = np.empty(TYPES, np.int64), np.zeros(TYPES, np.int64)
+    closed = 0.0  # The best score with no name open.
+    opened, opened_at = np.empty(TYPES), np.zeros(TYPES, np.int64)
     closing = np.empty((len(places), 2), np.int32)  # The first place and type of a name that ends here.
     for index, at in enumerate(places):
         scores = label_scores[index]
@@ -146,7 +133,7 @@ def best_spans(label_scores: Scores, places: Offsets, start: Offsets, end: Offse
     return _trace_back(closing, places, start, end, shape)
 
 
-@kernel
+@inner
 def _trace_back(
     closing: NDArray[np.int32], places: Offsets, start: Offsets, end: Offsets, shape: Shapes
 ) -> Spans:

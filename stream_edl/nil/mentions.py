@@ -9,7 +9,7 @@ from stream_edl.nil import model
 from stream_edl.nil.context import MENTIONS_READ, Lexicon, contexts, fingerprint
 from stream_edl.nil.evidence import KIND_BITS, Sighting, mark_for, seconds
 from stream_edl.nil.variants import Name, exactly, parse
-from stream_edl.text.tokens import Tokens, tokenize
+from stream_edl.text.tokens import tokenize_story
 
 _PAPERS = ("zju2015-", "msr2012-")
 
@@ -19,8 +19,8 @@ def unknown_mentions(linked: Linked) -> list[NilMention]:
     subjects = _unknown(linked)
     if not subjects:
         return []
-    tokens, exact = _tokens(linked), _is_exact(linked)
-    whole = fingerprint(tokens, len(linked.title or "") + 1).tobytes()
+    _, body, tokens = tokenize_story(linked.title, linked.text)
+    whole, exact = fingerprint(tokens, body).tobytes(), _is_exact(linked)
     events = {event.id: event for event in additions(linked, known=False)}
     return [
         NilMention(
@@ -32,7 +32,7 @@ def unknown_mentions(linked: Linked) -> list[NilMention]:
             exact=exact,
         )
         for subject, context in zip(
-            subjects, _contexts(linked, subjects, tokens, model.current().lexicon), strict=True
+            subjects, _contexts(linked, subjects, model.current().lexicon), strict=True
         )
     ]
 
@@ -64,9 +64,7 @@ def sightings_in(linked: Linked, lexicon: Lexicon) -> dict[str, Sighting]:
             context,
             exact,
         )
-        for subject, context in zip(
-            subjects, _contexts(linked, subjects, _tokens(linked), lexicon), strict=True
-        )
+        for subject, context in zip(subjects, _contexts(linked, subjects, lexicon), strict=True)
     }
 
 
@@ -84,14 +82,11 @@ def _name(written: str, nil_key: str, exact: bool) -> Name:
     return exactly(nil_key) if exact else parse(written)
 
 
-def _tokens(linked: Linked) -> Tokens:
-    return tokenize(f"{linked.title or ''}\n{linked.text}")
-
-
-def _contexts(linked: Linked, subjects: list[Subject], tokens: Tokens, lexicon: Lexicon) -> list[bytes]:
+def _contexts(linked: Linked, subjects: list[Subject], lexicon: Lexicon) -> list[bytes]:
+    _, body, tokens = tokenize_story(linked.title, linked.text)
     firsts = {subject.id: 2 * MENTIONS_READ * row for row, subject in enumerate(subjects)}
     offsets = [-1] * (2 * MENTIONS_READ * len(subjects))
-    for shift, mentions in ((len(linked.title or "") + 1, linked.mentions), (0, linked.title_mentions)):
+    for shift, mentions in ((body, linked.mentions), (0, linked.title_mentions)):
         for mention in mentions:
             if mention.nil_key and (first := firsts.get(mention.nil_key)) is not None:
                 for at in range(first, first + 2 * MENTIONS_READ, 2):

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import numpy as np
 from msgspec import Struct, field, msgpack
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.events.clusters import FINGERPRINT_BYTES, Example, NilCluster, NilMention
 from stream_edl.events.documents import MentionType
 from stream_edl.events.entities import EntityEvent

@@ -65,6 +65,7 @@ _WORD = re.compile(r"[\w+#]+")
 _DOTTED = re.compile(r"(?<=^u)\.(?=[sk]\b)|(?<=\b\w)\.(?=\w(?:\.|$))(?=[\w.]*$)")
 _LONGEST = 100
 _CROWDED = 150
+_NOTHING: frozenset[str] = frozenset()
 
 
 class Relation(IntEnum):
@@ -174,12 +175,13 @@ def relation(name: str, other: str) -> Relation | None:
     """How the names with these keys differ, or None if they cannot be one entity's."""
     if name == other:
         return Relation.EQUAL
-    short, long = sorted((name.split(" "), other.split(" ")), key=len)
-    if len(short) == 1 and short[0] == _acronym(long):
+    if name.count(" ") > other.count(" "):
+        name, other = other, name
+    (core, dropped, _), (other_core, other_dropped, acronym) = _parts(name), _parts(other)
+    if name == acronym:
         return Relation.ACRONYM
-    bare = len(short) == 1 < len(long)
-    dropped, other_dropped = _dropped(short), _dropped(long)
-    short, long = sorted((core_of(short), core_of(long)), key=len)
+    bare = " " not in name and " " in other
+    short, long = (core, other_core) if len(core) <= len(other_core) else (other_core, core)
     if short[-1] != long[-1] or not (dropped <= other_dropped or other_dropped <= dropped):
         return None  # City is not United, nor Jr Sr.
     if bare or short == long:
@@ -192,8 +194,13 @@ def relation(name: str, other: str) -> Relation | None:
     return Relation.INITIALS if min(len(short[0]), len(long[0])) == 1 else Relation.VARIANT
 
 
-def _dropped(words: list[str]) -> set[str]:
-    return set(map(singular, words)) - set(map(singular, core_of(words))) - _CLUB_MARKS
+@lru_cache(1 << 14)
+def _parts(key: str) -> tuple[list[str], frozenset[str], str | None]:
+    """A name's core, the words that the core drops, and its acronym."""
+    words = key.split(" ")
+    core = core_of(words)
+    dropped = frozenset(map(singular, words)).difference(map(singular, core), _CLUB_MARKS)
+    return core, dropped or _NOTHING, _acronym(words)
 
 
 def _alike(word: str, other: str) -> bool:

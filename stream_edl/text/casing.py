@@ -6,12 +6,12 @@ The text is never rewritten. Each token gets flags, from the rest of its documen
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
-from stream_edl.text.lexicon import MOSTLY_LOWER, SHARE_MASK, Lexicon, look_up
+from stream_edl.compiled.kernels import inner, kernel
+from stream_edl.text.lexicon import MOSTLY_LOWER, SHARE_MASK
 from stream_edl.text.names import Hashes
 from stream_edl.text.sentences import Shapes
 from stream_edl.text.shapes import HAS_CAPITAL, IN_ALL_CAPS, IN_HEADLINE, INNER_CAPITAL, LOWER, SENTENCE_START
-from stream_edl.text.tokens import Offsets, Tokens
+from stream_edl.text.tokens import Offsets
 
 Casing = NDArray[np.uint8]
 
@@ -23,11 +23,6 @@ SEEN_CAPITALISED = 1 << 2
 """The document has this word with a capital that is not forced."""
 TRULY_LOWER = 1 << 3
 """It is in lower case, or probably would be if its capitals were not forced."""
-
-
-def normalise_case(tokens: Tokens, lexicon: Lexicon) -> Casing:
-    """The flags of each token."""
-    return true_case(tokens.word, tokens.shape, look_up(lexicon, tokens.word))[0]
 
 
 @kernel
@@ -64,6 +59,6 @@ def true_case(word: Hashes, shape: Shapes, entries: NDArray[np.int64]) -> tuple[
     return casing, witness
 
 
-@kernel
+@inner
 def _is_forced(shape: int) -> bool:
     return bool(shape & IN_ALL_CAPS or (shape & (SENTENCE_START | IN_HEADLINE) and not shape & INNER_CAPITAL))

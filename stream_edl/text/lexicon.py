@@ -6,7 +6,8 @@ An entry holds the top of the word's hash, and below it one byte for each field.
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
+from stream_edl.compiled.lanes import prefetch
 from stream_edl.text.names import Hashes
 
 Lexicon = NDArray[np.int64]
@@ -32,7 +33,7 @@ MOSTLY_LOWER = 3
 _CHECK_SHIFT = 40
 
 
-@kernel
+@inner
 def _slot(lexicon: Lexicon, word: np.uint64) -> int:
     """Where the word is, or would go."""
     signed = np.int64(word)
@@ -46,12 +47,14 @@ def _slot(lexicon: Lexicon, word: np.uint64) -> int:
 def look_up(lexicon: Lexicon, words: Hashes) -> NDArray[np.int64]:
     """The entry of each word."""
     entries = np.empty(len(words), np.int64)
+    for word in words:
+        prefetch(lexicon, np.int64(word) & len(lexicon) - 1)
     for at, word in enumerate(words):
         entries[at] = lexicon[_slot(lexicon, word)]
     return entries
 
 
-@kernel
+@inner
 def field(entry: int, shift: int) -> int:
     """One field of an entry."""
     return entry >> shift & 0xFF

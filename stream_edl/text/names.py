@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.text.characters import (
     CLASS_BITS,
     CLASS_MASK,
@@ -19,21 +19,22 @@ from stream_edl.text.characters import (
 
 Hashes = NDArray[np.uint64]
 
-_SEED = np.uint64(0xCBF29CE484222325)
+EMPTY = np.uint64(0xCBF29CE484222325)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _AND = (ord("d") << FOLD_BITS | ord("n")) << FOLD_BITS | ord("a")
 _AMPERSAND, _PLUS, _SHARP, _PERIOD = map(ord, "&+#.")
 
 
-@kernel
+@inner
 def mix(state: np.uint64, value: int | np.uint64) -> np.uint64:
     """Take one more value into a hash. Every bit of the result is usable as a table index."""
     product = (np.uint64(state) ^ np.uint64(value)) * _MULTIPLIER
     return product ^ (product >> np.uint64(32))
 
 
-@kernel
-def _absorb(state: np.uint64, folded: int) -> np.uint64:
+@inner
+def absorb(state: np.uint64, folded: int) -> np.uint64:
+    """Take one more character, folded, into the hash of a word or a name."""
     while folded:
         state = mix(state, folded & FOLD_MASK)
         folded >>= FOLD_BITS
@@ -43,25 +44,25 @@ def _absorb(state: np.uint64, folded: int) -> np.uint64:
 @kernel
 def name_key(codes: Codes, start: int, end: int) -> np.uint64:
     """Hash the folded letters and digits of `codes[start:end]`, with + and #, and & read as "and"."""
-    key = _SEED
+    key = EMPTY
     for at in range(start, end):
         entry = character(codes[at])
         folded = entry >> CLASS_BITS
         if entry & CLASS_MASK >= SMALL or folded in (_PLUS, _SHARP):
-            key = _absorb(key, folded)
+            key = absorb(key, folded)
         elif folded == _AMPERSAND:
-            key = _absorb(key, _AND)
+            key = absorb(key, _AND)
     return key
 
 
-@kernel
+@inner
 def word_hash(codes: Codes, start: int, end: int) -> np.uint64:
     """Hash the folded token `codes[start:end]`, less the final period of an abbreviation."""
     if end - start > 1 and codes[end - 1] == _PERIOD:
         end -= 1
-    word = _SEED
+    word = EMPTY
     for at in range(start, end):
-        word = _absorb(word, character(codes[at]) >> CLASS_BITS)
+        word = absorb(word, character(codes[at]) >> CLASS_BITS)
     return word
 
 
@@ -90,21 +91,17 @@ def word_hashes(words: Sequence[str]) -> Hashes:
 
 
 def word_set(words: str) -> Hashes:
-    """The sorted hashes of words separated by spaces, for `is_among`."""
-    return np.sort(word_hashes(words.split()))
+    """The hashes of words separated by spaces, for `is_among`."""
+    return word_hashes(words.split())
 
 
-@kernel
+@inner
 def is_among(word: np.uint64, words: Hashes) -> bool:
     """Whether a `word_set` holds the word."""
-    low, high = 0, len(words)
-    while low < high:
-        middle = (low + high) >> 1
-        if words[middle] < word:
-            low = middle + 1
-        else:
-            high = middle
-    return bool(low < len(words) and words[low] == word)
+    found = False
+    for at in range(len(words)):  # With no branch, this is quicker than a search.
+        found |= words[at] == word
+    return found
 
 
 class _Folds(dict[int, str]):

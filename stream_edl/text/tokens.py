@@ -1,11 +1,12 @@
 """The tokenizer. It never alters the text, so offsets are exact."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.text.characters import (
     BREAK,
     CAPITAL,
@@ -21,7 +22,7 @@ from stream_edl.text.characters import (
     character,
     code_points,
 )
-from stream_edl.text.names import Hashes, is_among, word_hash, word_hashes, word_set
+from stream_edl.text.names import EMPTY, Hashes, absorb, is_among, word_hash, word_hashes, word_set
 from stream_edl.text.sentences import Shapes, mark_sentences
 from stream_edl.text.shapes import (
     ABBREVIATION,
@@ -71,6 +72,13 @@ def tokenize(text: str) -> Tokens:
     return Tokens(codes, *_scan(codes))
 
 
+@lru_cache(1)  # Clustering asks for the story that has just been linked.
+def tokenize_story(title: str | None, text: str) -> tuple[str, int, Tokens]:
+    """The title and text as one, where the text starts in that, and its tokens, which must not be changed."""
+    whole = f"{title or ''}\N{PARAGRAPH SEPARATOR}{text}"
+    return whole, len(whole) - len(text), tokenize(whole)
+
+
 def tokens_at(tokens: Tokens, start: int, end: int) -> tuple[int, int]:
     """The first and end (exclusive) of the tokens that overlap a range of characters."""
     return int(tokens.end.searchsorted(np.int32(start), "right")), int(
@@ -98,7 +106,7 @@ def _scan(codes: Codes) -> tuple[Offsets, Offsets, Hashes, Shapes]:
     return start[:count], end[:count], word[:count], shape[:count]
 
 
-@kernel
+@inner
 def _visible(codes: Codes, at: int) -> tuple[int, int]:
     """The place and entry of the first character from `at` that stands by itself. A break ends the text."""
     while at < len(codes):
@@ -109,7 +117,7 @@ def _visible(codes: Codes, at: int) -> tuple[int, int]:
     return at, BREAK
 
 
-@kernel
+@inner
 def _clitic_end(codes: Codes, apostrophe: int) -> int:
     """Where the ending such as 's or 'll that starts here stops, or 0 if it is none."""
     stop = apostrophe + 1
@@ -121,7 +129,7 @@ def _clitic_end(codes: Codes, apostrophe: int) -> int:
     return 0
 
 
-@kernel
+@inner
 def _symbol(codes: Codes, start: int) -> tuple[int, np.uint64, int]:
     """The end, hash and shape of a clitic, or of a run of one symbol: "--" is the same word as a dash."""
     entry = character(codes[start])
@@ -137,11 +145,12 @@ def _symbol(codes: Codes, start: int) -> tuple[int, np.uint64, int]:
     return stop, word_hash(codes, start, start + 1), PUNCTUATION
 
 
-@kernel
+@inner
 def _word(codes: Codes, start: int) -> tuple[int, np.uint64, int]:
     """The end, hash and shape of the word that starts here."""
     stop, last, is_dotted = start, SPACE, False
     length = part = capitals = smalls = digits = 0
+    word = EMPTY
     for at in range(start, len(codes)):
         entry = character(codes[at])
         kind = entry & CLASS_MASK
@@ -156,7 +165,8 @@ def _word(codes: Codes, start: int) -> tuple[int, np.uint64, int]:
             part, is_dotted = 0, entry >> CLASS_BITS == _PERIOD
         elif kind != INVISIBLE:
             break
-    word, shape = word_hash(codes, start, stop), DIGIT if digits else 0
+        word = absorb(word, entry >> CLASS_BITS)
+    shape = DIGIT if digits else 0
     at, entry = _visible(codes, stop)
     if entry >> CLASS_BITS == _COLON and at + 2 < len(codes) and codes[at + 1] == codes[at + 2] == _SLASH:
         while stop < len(codes) and character(codes[stop]) & CLASS_MASK > BREAK:
@@ -175,7 +185,7 @@ def _word(codes: Codes, start: int) -> tuple[int, np.uint64, int]:
     return stop, word, shape
 
 
-@kernel
+@inner
 def _joins(codes: Codes, at: int, last: int, part: int) -> bool:
     """Whether this symbol is inside a word, given the class and number of the characters just before it."""
     symbol = character(codes[at]) >> CLASS_BITS
@@ -193,7 +203,7 @@ def _joins(codes: Codes, at: int, last: int, part: int) -> bool:
     return symbol == _AMPERSAND and last == CAPITAL and following == CAPITAL and part <= 3
 
 
-@kernel
+@inner
 def _keeps_period(codes: Codes, period: int, word: np.uint64, is_initial: bool, is_dotted: bool) -> bool:
     """Whether the period after a word is an abbreviation's."""
     at, entry = _visible(codes, period + 1)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.errors import EdlError
 from stream_edl.nil.context import TABLE_BITS, TOPICS, Lexicon
 from stream_edl.nil.model import word_table

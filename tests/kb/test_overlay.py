@@ -24,6 +24,14 @@ def test_a_new_entity_wins_a_name_that_was_already_looked_up(kb, titles):
     assert kb.terms(word_hashes(["zinc"]))[0][0] in profile[layout.HEADER :] >> layout.TERM_SHIFT
 
 
+def test_ids_in_bulk_are_those_of_the_entities(kb):
+    update(kb, "entity", id="c:ü 1", name="Quill")
+    update(kb, "entity", id="enwiki:Tarn", name="Renamed")
+    rows = np.arange(kb.size, dtype=np.uint32)[::-1].repeat(2)
+    assert kb.ids(rows) == [entity.id for entity in kb.entities(rows.tolist())]
+    assert kb.ids(rows[:0]) == []
+
+
 def test_the_empty_knowledge_base_takes_many_entities(titles):
     kb = open_kb("none")
     for number in range(50):

@@ -90,7 +90,7 @@ def test_scores_are_sums_of_rows(weight_range):
     random = np.random.default_rng(0)
     weights = random.integers(*weight_range, (50, LABELS), np.int8)
     features = random.integers(0, 50, (9, FEATURES), np.int32)
-    assert (score(weights.view(np.uint64), features) == weights[features].sum(axis=1)).all()
+    assert (score(weights, features) == weights[features].sum(axis=1)).all()
 
 
 @pytest.mark.parametrize("content", [b"", b"not a model", SHIPPED_TAGGER.read_bytes()[:5000]], ids=len)

@@ -1,5 +1,6 @@
 from stream_edl.mentions.tagger import load_tagger
-from stream_edl.text.casing import FORCED, TRULY_LOWER, normalise_case
+from stream_edl.text.casing import FORCED, TRULY_LOWER, true_case
+from stream_edl.text.lexicon import look_up
 from stream_edl.text.tokens import tokenize
 
 LEXICON = load_tagger().lexicon
@@ -7,7 +8,8 @@ LEXICON = load_tagger().lexicon
 
 def flagged(text, flags):
     tokens = tokenize(text)
-    rows = zip(tokens.start, tokens.end, normalise_case(tokens, LEXICON), strict=True)
+    casings, _ = true_case(tokens.word, tokens.shape, look_up(LEXICON, tokens.word))
+    rows = zip(tokens.start, tokens.end, casings, strict=True)
     return [text[start:end] for start, end, casing in rows if casing & flags == flags]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.kb import layout
 from stream_edl.kb.build.concepts import find_concepts
 from stream_edl.kb.build.database import Database, batches
@@ -90,7 +90,7 @@ def _guess(
     return np.where(by_kind.max(axis=1) >= _SURE_ENOUGH, chances.argmax(axis=1), -1)
 
 
-@kernel
+@inner
 def _softmax(weights: NDArray[np.float32], features: NDArray[np.int32], chances: NDArray[np.float32]) -> None:
     total = 0.0
     for sort in range(len(chances)):

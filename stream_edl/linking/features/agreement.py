@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb import layout
 from stream_edl.linking.features.group import Group, Scene, numbered
 from stream_edl.linking.network import Floats

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb.layout import MAX_TERMS, TERM_SCALE, TERM_SHIFT
 from stream_edl.linking.features.group import TERMS, Group, Scene, numbered, section
 from stream_edl.linking.network import Floats

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.kb.layout import IS_TEAM, TERM_SCALE, TERM_SHIFT, TRAITS
 from stream_edl.linking.features.group import LINKS, TERMS, Group, Scene, numbered, section
 from stream_edl.linking.network import Floats
@@ -35,7 +35,7 @@ MEANINGS = {
 F = numbered(MEANINGS)
 
 
-@kernel
+@inner
 def _share(scene: Scene, which: int, out: Floats) -> None:
     """Aggregate one section over all candidates, and hold each against it less its own name's part."""
     bounds, profiles, belief = scene.pool.bounds, scene.profiles, scene.belief
@@ -75,7 +75,7 @@ def _share(scene: Scene, which: int, out: Floats) -> None:
             own[slots[done]] = 0
 
 
-@kernel
+@inner
 def _link(scene: Scene, out: Floats) -> None:
     """Credit both ends of each link between the candidates of two names."""
     pool, belief = scene.pool, scene.belief
@@ -108,7 +108,7 @@ def _link(scene: Scene, out: Floats) -> None:
         out[F.linked, c], out[F.linked_closely, c] = linked / (linked + 2), closely / (closely + 1)
 
 
-@kernel
+@inner
 def _count_teams(scene: Scene, out: Floats) -> None:
     bounds = scene.pool.bounds
     as_team = np.zeros(len(bounds), np.float32)
@@ -122,7 +122,7 @@ def _count_teams(scene: Scene, out: Floats) -> None:
             out[F.other_teams, c] = math.sqrt(max(teams - as_team[name], 0.0) / (possible + 1))
 
 
-@kernel
+@inner
 def _obscurity(row: int) -> float:
     """A link to one of the most popular entities says little."""
     return row / (row + 5000)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb.layout import COORDINATE_SCALE, HAS_COORDINATES, LATITUDE, LONGITUDE, TRAITS
 from stream_edl.linking.features.group import Group, Scene, numbered
 from stream_edl.linking.network import Floats

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb.layout import HEADER, TERM_COUNT
 from stream_edl.linking.candidates import Names, Pool
 from stream_edl.linking.network import Floats

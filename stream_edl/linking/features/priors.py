@@ -5,7 +5,7 @@ Counts are shares, ranks or saturating, so that one model serves KBs of any size
 
 import math
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.kb import layout
 from stream_edl.linking.features.group import Group, Scene, numbered
 from stream_edl.linking.network import Floats
@@ -52,7 +52,7 @@ F = numbered(MEANINGS)
 _ORIGINS = F.core_form - F.title
 
 
-@kernel
+@inner
 def _fame(row: int) -> float:
     """1 for the most popular entity, down to 0 for the millionth."""
     return max(0.0, 1 - math.log(row + 1) / math.log(1e6))

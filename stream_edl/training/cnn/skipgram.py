@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb.store import KnowledgeBase
 from stream_edl.linking.network import Floats
 from stream_edl.mentions.composite import Rows

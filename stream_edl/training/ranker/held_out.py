@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb import layout
 from stream_edl.kb.snapshot import Snapshot
 from stream_edl.kb.store import KnowledgeBase

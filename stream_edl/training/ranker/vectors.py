@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 from stream_edl.kb.store import KnowledgeBase
 from stream_edl.linking.decision import NIL
 from stream_edl.linking.features.affinity import FEW_WORDS

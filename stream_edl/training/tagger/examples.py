@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.mentions.features import extract, name_places
 from stream_edl.mentions.gazetteer import Gazetteer
 from stream_edl.mentions.tagger import FIRST, KINDS, LAST, MIDDLE, ONLY, TYPES, may_continue
@@ -82,7 +82,7 @@ def _continues(places: Offsets, shape: Shapes) -> NDArray[np.bool_]:
     return continues
 
 
-@kernel
+@inner
 def _open_mask(types: int) -> int:
     """Any place in a name of these types, or none."""
     names = types & ANY_TYPE

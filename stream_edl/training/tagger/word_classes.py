@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_edl.compiled import kernel
+from stream_edl.compiled.kernels import kernel
 
 Ids = NDArray[np.int32]
 Vectors = NDArray[np.float32]

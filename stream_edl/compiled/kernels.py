@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,6 +16,7 @@ from stream_edl.paths import cache_dir
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGES = {
+    "compiled": "",
     "text": "the tokenizer",
     "mentions": "the mention detector",
     "kb": "the knowledge base's look-ups",
@@ -25,22 +26,29 @@ _PACKAGES = {
 }
 """Those with kernels. A kernel may use the kernels and constants of its own and of earlier ones."""
 
+_compile = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
+
 
 def kernel(function: Function) -> Function:
     """Compile with numba on first call, and keep the result in the user's cache."""
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_dir() / "compiled" / _sources(function.__module__.split(".")[1]))
     try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+        return cast(Function, _compile(function, cache=True))
     finally:
         numba.config.CACHE_DIR = usual
+
+
+def inner(function: Function) -> Function:
+    """A function that only kernels can call. With no way in from Python, it compiles much sooner."""
+    return cast(Function, _compile(function, no_cpython_wrapper=True))
 
 
 @cache
 def _sources(package: str) -> str:
     """numba notices a change in a kernel's own file only, and would keep old callees through an upgrade."""
     earlier = list(takewhile(package.__ne__, _PACKAGES))
-    files = sorted(Path(__file__).with_name(package).rglob("*.py"))
+    files = sorted(Path(__file__).parent.with_name(package).rglob("*.py"))
     return digest(*map(_sources, earlier), *map(Path.read_bytes, files))
 
 

@@ -1,0 +1,1 @@
+"""Machine code: how a function becomes a kernel, and the vector operations that kernels use."""
