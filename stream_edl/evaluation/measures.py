@@ -6,7 +6,11 @@ mentions, and recall that of the gold ones, so any subset of mentions has a scor
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from stream_edl.evaluation.alignment import Aligned
 from stream_edl.evaluation.labels import Label
@@ -73,38 +77,42 @@ NAMED_LINKS = Measure("named links", ("span", "entity"), linked_only=True)
 """End-to-end linking F1: NEL over documents aligned with `names_only`."""
 
 
-class Credit(NamedTuple):
-    """What one mention earned. `document` is its place in the corpus."""
+class Judged(NamedTuple):
+    """One side's mentions: the place of each one's document in the corpus, its label, and what it earned."""
 
-    document: int
-    label: Label
-    value: float
+    documents: NDArray[np.int64]
+    labels: list[Label]
+    credits: NDArray[np.float64]
 
 
-def judge(measure: Measure, documents: Sequence[Aligned]) -> tuple[list[Credit], list[Credit]]:
-    """The credit of each gold mention, and of each of the system's."""
+def judge(measure: Measure, documents: Sequence[Aligned]) -> list[Judged]:
+    """The gold mentions, and the system's."""
     sides = _keyed(measure, (d.gold for d in documents)), _keyed(measure, (d.system for d in documents))
     earned = measure.aggregate(_clusters(sides[0]), _clusters(sides[1]))
-    gold, system = (
-        [Credit(document, label, values.get(key, 0.0)) for key, (document, label) in side.items()]
-        for side, values in zip(sides, earned, strict=True)
-    )
-    return gold, system
+    return [
+        Judged(
+            np.array([document for document, _ in side], np.int64),
+            list(side.values()),
+            np.array([credits.get(key, 0.0) for key in side], np.float64),
+        )
+        for side, credits in zip(sides, earned, strict=True)
+    ]
 
 
-def _keyed(measure: Measure, documents: Iterable[list[Label]]) -> dict[Hashable, tuple[int, Label]]:
+def _keyed(measure: Measure, documents: Iterable[list[Label]]) -> dict[tuple[int, Hashable], Label]:
+    fields = attrgetter(*measure.key)
     return {
-        (document, *(getattr(label, field) for field in measure.key)): (document, label)
+        (document, fields(label)): label
         for document, labels in enumerate(documents)
         for label in labels
         if label.entity or not measure.linked_only
     }
 
 
-def _clusters(mentions: dict[Hashable, tuple[int, Label]]) -> Clusters:
+def _clusters(mentions: dict[tuple[int, Hashable], Label]) -> Clusters:
     """An entity is a cluster, and a NIL mention that is in none stands alone."""
     numbers: dict[Hashable, int] = {}
     return {
         key: numbers.setdefault((label.entity, label.entity or label.cluster or key), len(numbers))
-        for key, (_, label) in mentions.items()
+        for key, label in mentions.items()
     }

@@ -1,14 +1,14 @@
 """Precision, recall and F1 from mentions' credits, with intervals from a bootstrap over documents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from stream_edl.evaluation.alignment import Aligned, align
-from stream_edl.evaluation.labels import Label, Labelled
-from stream_edl.evaluation.measures import MEASURES, NAMED_LINKS, Credit, Measure, judge
+from stream_edl.evaluation.labels import Labelled
+from stream_edl.evaluation.measures import MEASURES, NAMED_LINKS, Judged, Measure, judge
 
 Pairs = Sequence[tuple[Labelled, Labelled]]
 Tally = NDArray[np.float64]
@@ -53,20 +53,16 @@ def views(pairs: Pairs, names_only: bool = False) -> dict[Measure, list[Aligned]
 
 def scores(measure: Measure, documents: Sequence[Aligned]) -> list[Score]:
     """The measure over all mentions, over those in the KB and the NILs, and over each type."""
-    gold, system = judge(measure, documents)
-    subsets: dict[str, Callable[[Label], bool]] = {"all": lambda label: True}
+    gold, system = sides = judge(measure, documents)
+    in_kb = [np.array([label.entity is not None for label in side.labels], bool) for side in sides]
+    subsets = {"all": [np.ones_like(side) for side in in_kb]}
     if not measure.linked_only:
-        subsets["in KB"] = lambda label: label.entity is not None
-        subsets["NIL"] = lambda label: label.entity is None
-    if any(credit.label.type for credit in system) or measure.recall_only:
-        kinds = sorted({credit.label.type for credit in gold if credit.label.type})
-        subsets |= {kind: _has_type(kind) for kind in kinds}
-    tallies = [
-        _tally(
-            len(documents), *([credit for credit in side if belongs(credit.label)] for side in (gold, system))
-        )
-        for belongs in subsets.values()
-    ]
+        subsets |= {"in KB": in_kb, "NIL": [~side for side in in_kb]}
+    if any(label.type for label in system.labels) or measure.recall_only:
+        types = [np.array([label.type for label in side.labels], object) for side in sides]
+        kinds = sorted({label.type for label in gold.labels if label.type})
+        subsets |= {kind: [side == kind for side in types] for kind in kinds}
+    tallies = [_tally(len(documents), sides, members) for members in subsets.values()]
     samples = np.hsplit(_resampled(np.hstack(tallies)), len(tallies))
     found = []
     for subset, tally, sample in zip(subsets, tallies, samples, strict=True):
@@ -83,22 +79,18 @@ def change(measure: Measure, before: Sequence[Aligned], after: Sequence[Aligned]
     ids = list(dict.fromkeys(document.id for document in (*before, *after)))
     values, samples = [], []
     for run in ({document.id: document for document in side} for side in (before, after)):
-        tally = _tally(len(ids), *judge(measure, [run.get(id_, Aligned(id_, [], [])) for id_ in ids]))
+        sides = judge(measure, [run.get(id_, Aligned(id_, [], [])) for id_ in ids])
+        tally = _tally(len(ids), sides, [slice(None)] * 2)
         values.append(float(_rates(measure, tally.sum(axis=0))[2]))
         samples.append(_rates(measure, _resampled(tally))[2])
     return Change(measure.name, values[0], values[1], *_interval(samples[1] - samples[0]))
 
 
-def _has_type(kind: str) -> Callable[[Label], bool]:
-    return lambda label: label.type == kind
-
-
-def _tally(documents: int, *sides: list[Credit]) -> Tally:
+def _tally(documents: int, sides: list[Judged], members: Sequence[NDArray[np.bool_] | slice]) -> Tally:
     columns = []
-    for credits in sides:
-        places = np.array([credit.document for credit in credits], dtype=np.int64)
-        columns.append(np.bincount(places, [credit.value for credit in credits], documents))
-        columns.append(np.bincount(places, minlength=documents))
+    for side, chosen in zip(sides, members, strict=True):
+        columns.append(np.bincount(side.documents[chosen], side.credits[chosen], documents))
+        columns.append(np.bincount(side.documents[chosen], minlength=documents))
     return np.column_stack(columns).astype(np.float64)
 
 

@@ -78,7 +78,10 @@ def entity_bag(profiles: NDArray[np.uint32], at: int, row_of: Indices, rows: Ind
     for index in range(at + layout.HEADER, at + layout.HEADER + profiles[at + layout.TERM_COUNT]):
         term = profiles[index] >> layout.TERM_SHIFT
         if term < len(row_of):
-            rows[count], weights[count] = row_of[term], (profiles[index] & layout.TERM_SCALE) / 255
+            rows[count], weights[count] = (
+                row_of[term],
+                (profiles[index] & layout.TERM_SCALE) * (1 / layout.TERM_SCALE),
+            )
             count += rows[count] != 0
     return count
 

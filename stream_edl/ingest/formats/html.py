@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lxml import etree, html
 
@@ -36,7 +36,7 @@ _POINTER = re.compile(
     re.I,
 )
 _SENTENCE_END = re.compile(r"[^.]\.$")
-_SPACES = re.compile(r"[ \t\r\n\f]+")
+_SPACES = re.compile("  +")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\ufffe\uffff]")
 _LONGEST_LABEL = 30
 
@@ -73,7 +73,7 @@ def parse_html(markup: str) -> Element:
         raise BadInputError("the HTML is past a limit: 256 levels of nesting, or 10 MB in one piece of text")
     if root is None:
         return etree.Element("html")
-    if sum(1 for _ in root.iter()) > MAX_ELEMENTS:
+    if cast(float, root.xpath("count(//*)")) > MAX_ELEMENTS:
         raise over_limit("the HTML", MAX_ELEMENTS, "elements")
     return root
 
@@ -116,9 +116,12 @@ def _prose_lengths(root: Element) -> dict[Element, int]:
     """For each element, the characters in it that are outside links."""
     lengths: dict[Element, int] = {}
     for element in reversed(list(root.iter())):
-        within = sum(lengths[child] + len((child.tail or "").strip()) for child in element)
-        counts = element.tag != "a" and element.tag not in _BESIDE
-        lengths[element] = len((element.text or "").strip()) + within if counts else 0
+        length = 0
+        if element.tag != "a" and element.tag not in _BESIDE:
+            length = len((element.text or "").strip())
+            for child in element:
+                length += lengths[child] + len((child.tail or "").strip())
+        lengths[element] = length
     return lengths
 
 
@@ -144,6 +147,12 @@ def _is_pointer(text: str) -> bool:
     return len(text) <= _LONGEST_LABEL and bool(_POINTER.match(text)) and not _SENTENCE_END.search(text)
 
 
+def _tidy(text: str) -> str:
+    """Single spaces, and no empty lines."""
+    spaced = text.replace("\t", " ").replace("\r", " ").replace("\f", " ")
+    return "\n".join(filter(None, map(str.strip, _SPACES.sub(" ", spaced).split("\n"))))
+
+
 def _blocks(root: Element) -> Iterator[Block]:
     pieces: list[str] = []
     unlinked: list[str] = []
@@ -152,8 +161,7 @@ def _blocks(root: Element) -> Iterator[Block]:
     for event, element in etree.iterwalk(root, events=("start", "end")):
         tag, step = element.tag, 1 if event == "start" else -1
         if tag in _BLOCKS or tag in _BESIDE or element is root:
-            rows = (_SPACES.sub(" ", row).strip() for row in "".join(pieces).split("\n"))
-            if text := "\n".join(filter(None, rows)):
+            if pieces and (text := _tidy("".join(pieces))):
                 yield Block(text, "".join(unlinked) if unlinked != pieces else text, open_blocks[-1])
             pieces, unlinked = [], []
             open_blocks = [*open_blocks, element] if event == "start" else open_blocks[:-1]

@@ -57,7 +57,7 @@ def _context(scene: Scene, out: Floats) -> None:
             start, end = section(scene.profiles, scene.profile_at[c] + 0, TERMS)
             cosine = hits = own = own_cosine = found = total = best = near = 0.0
             for at in range(start, end):
-                weight = (scene.profiles[at] & TERM_SCALE) / TERM_SCALE
+                weight = (scene.profiles[at] & TERM_SCALE) * (1 / TERM_SCALE)
                 slot = find(table, scene.profiles[at] >> TERM_SHIFT)
                 total += weight
                 if count[slot]:

@@ -46,7 +46,7 @@ def _share(scene: Scene, which: int, out: Floats) -> None:
         starts[c], ends[c] = section(profiles, scene.profile_at[c] + 0, which)
         items += ends[c] - starts[c]
     table = new_table(items // 2 + 1)
-    slots = np.empty(items, np.int32)
+    slots = np.empty(items, np.uint32)
     model, own = np.zeros(len(table), np.float32), np.zeros(len(table), np.float32)
     item = 0
     for c in range(len(belief)):
@@ -66,7 +66,7 @@ def _share(scene: Scene, which: int, out: Floats) -> None:
             shared, total, top = 0.0, 0.5, 0.0
             for at in range(starts[c], ends[c]):
                 others = max(model[slots[item]] - own[slots[item]], 0.0)
-                weight = (profiles[at] & TERM_SCALE) / TERM_SCALE if which == TERMS else 1.0
+                weight = (profiles[at] & TERM_SCALE) * (1 / TERM_SCALE) if which == TERMS else 1.0
                 shared, total = shared + weight * others / (others + 1), total + weight
                 top = max(top, others * weight)
                 item += 1
