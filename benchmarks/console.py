@@ -127,7 +127,8 @@ def console_under_load(texts, rate=1000, seconds=20):
                 "cpu_ms_per_document": round(1000 * (cpu_seconds(process) - cpu) / (rate * seconds), 3),
                 "backlog_at_end": backlog,
                 "memory_mb": process.memory_info().rss >> 20,
-                **(percentiles(latencies) if latencies else {}),
+                **(percentiles(latencies[len(pages) :]) if pages else {}),
+                **({"first_look_ms": round(1000 * max(latencies[: len(pages)]))} if pages else {}),
             }
     del result["warming"]
     return result

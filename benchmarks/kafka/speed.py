@@ -5,6 +5,7 @@ python -m benchmarks.kafka.speed ARTICLES.jsonl...
 
 import argparse
 import asyncio
+import gc
 import itertools
 import json
 import random
@@ -73,14 +74,15 @@ def latency(broker: Broker, texts: Sequence[str], per_second: float, seconds: fl
     with _deployment(broker) as (log, folder), Machine(log, folder) as machine:
         _warm_up(log, machine, stream)
         records = list(itertools.islice(stream, int(per_second * seconds)))
+        gc.freeze()  # A collection in this process would count as the workers' delay.
         delays = asyncio.run(asyncio.wait_for(_delays(log, records, per_second), seconds + 300))
     return Latency(*(np.percentile(delays, [50, 99, 100]) * 1000).round(1).tolist())
 
 
-def second_worker(one: Throughput, two: Throughput) -> float:
+def second_worker(broker: Broker, texts: Sequence[str], count: int = 8000) -> float:
     """The workers' CPU time for a document with two of each role, over that with one."""
-    one_ms, two_ms = (sum(each.cpu_ms.values()) - each.cpu_ms["broker"] for each in (one, two))
-    return two_ms / one_ms
+    one, two = (throughput(broker, texts, count, workers).cpu_ms for workers in (1, 2))
+    return (sum(two.values()) - two["broker"]) / (sum(one.values()) - one["broker"])
 
 
 def recovery(broker: Broker, clusters: int = 1_000_000) -> float:
@@ -176,8 +178,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder)) as broker:
         print(one := throughput(broker, texts, options.documents))
         print(latency(broker, texts, one.documents_per_second / 2))
-        print(two := throughput(broker, texts, options.documents, workers=2))
-        print(f"CPU time with a second worker: {second_worker(one, two):.2f} times")
+        print(f"CPU time with a second worker: {second_worker(broker, texts, options.documents):.2f} times")
         print(f"Recovery of {options.clusters:,} clusters: {recovery(broker, options.clusters):.1f} s")
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -55,6 +56,19 @@ def warmed(others, **options):
     for text in ["Airbus hired Ilse Vantorre in Oslo.", *others]:
         linker.link(text)
     return linker
+
+
+def per_second(texts, timed):
+    """From a measure in seconds to one in words a second."""
+    return lambda: words(texts) / timed()
+
+
+def linker(texts, others, preset="default"):
+    return rate(warmed(others, preset=preset).link, texts)
+
+
+def linking_time(text, others):
+    return seconds(partial(warmed(others).link, text))
 
 
 def component(texts, others):

@@ -10,12 +10,12 @@ ARTICLE_WORDS, LONG_WORDS = 600, 100_000
 
 
 class Texts(NamedTuple):
-    """`other` has as many words to a text as news has. It warms each path, and feeds those that need more."""
+    """`passages` are as long as articles. They warm each path, and feed those that need more text."""
 
     articles: list[str]
     headlines: list[str]
     long: list[str]
-    other: list[str]
+    passages: list[str]
 
 
 def words(texts):
@@ -31,14 +31,14 @@ def joined(parts, size):
             text, count = [], 0
 
 
-def read_texts(news: list[Path], extract: Path, others: int = 9000) -> Texts:
+def read_texts(news: list[Path], extract: Path, count: int = 9000) -> Texts:
     rows = [json.loads(line) for path in news for line in path.read_bytes().splitlines()]
     articles = [row["text"] for row in rows]
     with lzma.open(extract / "articles.jsonl.xz") as lines:
         paragraphs = chain.from_iterable(json.loads(line)["paragraphs"] for line in lines)
-        other = list(islice(joined((part["text"] for part in paragraphs), ARTICLE_WORDS - 50), others))
+        passages = list(islice(joined((part["text"] for part in paragraphs), ARTICLE_WORDS - 50), count))
     headlines = [row["title"] for row in rows if row.get("title")]
-    return Texts(articles, headlines, list(joined(articles, LONG_WORDS)), other)
+    return Texts(articles, headlines, list(joined(articles, LONG_WORDS)), passages)
 
 
 def save(texts, path, first=0):
