@@ -1,9 +1,10 @@
-"""Run generated mentions with skewed names through the `cluster` stage, and time each tenth.
+"""Run generated mentions with skewed names through the `cluster` stage, and time the first and last tenth.
 
     python benchmarks/clusters_scale.py [--mentions 1000000]
 
 The table is a dict of encoded values, so this is the stage's own cost, decoding and encoding included.
-Surnames, given names and entities each follow Zipf's law, and every record holds one mention.
+Surnames, given names and entities each follow Zipf's law, and every record holds one mention. The two
+tenths are timed in turns, each on its own table, so that they see the machine at the same speed.
 """
 
 import argparse
@@ -11,18 +12,19 @@ import json
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import chain, islice
 
 import numpy as np
 
 from stream_edl.events.clusters import CONTEXT_BYTES, FINGERPRINT_BYTES, NilMention
 from stream_edl.events.entities import EntityEvent
-from stream_edl.events.topics import Record, Topic
+from stream_edl.events.topics import Record
 from stream_edl.nil.context import SLOTS, TOPICS
 from stream_edl.nil.routing import pack
 from stream_edl.nil.stage import cluster
 from stream_edl.nil.variants import ENDINGS, parse
 
-CHUNK = 10_000
+CHUNK = 2_000
 SYLLABLES = [consonant + vowel for vowel in "aeiou" for consonant in "bcdfghjklmnprstvwz"]
 
 
@@ -79,27 +81,31 @@ def records(total: int, days: int) -> Iterator[list[Record]]:
         yield chunk
 
 
+def seconds(chunk: list[Record], table: dict[str, bytes]) -> float:
+    started = time.process_time()
+    for record in chunk:
+        cluster(record.key, record.value, table)
+    return time.process_time() - started
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mentions", type=int, default=1_000_000)
     parser.add_argument("--days", type=int, default=365)
     arguments = parser.parse_args()
-    table: dict[str, bytes] = {}
-    for record in next(records(CHUNK, 1)):  # Compile first.
-        cluster(record.key, record.value, table)
-    table.clear()
-    seconds, done, retired = [0.0] * 10, 0, 0
-    for chunk in records(arguments.mentions, arguments.days):
-        started = time.process_time()
-        outputs = [cluster(record.key, record.value, table) for record in chunk]
-        seconds[10 * done // arguments.mentions] += time.process_time() - started
-        retired += sum(each.topic is Topic.NIL_CLUSTERS and not each.value for out in outputs for each in out)
-        done += len(chunk)
-    print("microseconds a mention, by tenth:", *(f"{1e7 * each / done:.0f}" for each in seconds))
-    print(f"last tenth / first: {seconds[-1] / seconds[0]:.2f}")
+    chunks, tenth = records(arguments.mentions, arguments.days), max(arguments.mentions // CHUNK // 10, 1)
+    first, table, fresh = list(islice(chunks, tenth)), {}, {}
+    for chunk in chain(first, islice(chunks, 8 * tenth)):
+        seconds(chunk, table)
+    times = [
+        (seconds(early, fresh), seconds(late, table)) for early, late in zip(first, chunks, strict=False)
+    ]
+    early, late = np.mean(times, axis=0) * 1e6 / CHUNK
+    print(
+        f"microseconds a mention: {early:.0f} in the first tenth, {late:.0f} in the last ({late / early:.2f})"
+    )
     sizes = list(map(len, table.values()))
     print(f"{len(table):,} blocks, {sum(sizes) / 1e6:.0f} MB, the largest {max(sizes):,} bytes")
-    print(f"{retired:,} clusters retired")
 
 
 if __name__ == "__main__":

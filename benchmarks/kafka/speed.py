@@ -9,6 +9,8 @@ import gc
 import itertools
 import json
 import random
+import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -77,6 +79,19 @@ def latency(broker: Broker, texts: Sequence[str], per_second: float, seconds: fl
         gc.freeze()  # A collection in this process would count as the workers' delay.
         delays = asyncio.run(asyncio.wait_for(_delays(log, records, per_second), seconds + 300))
     return Latency(*(np.percentile(delays, [50, 99, 100]) * 1000).round(1).tolist())
+
+
+def replay(broker: Broker, texts: Sequence[str], count: int = 8000) -> float:
+    """Documents a second of `stream-edl replay` after a live run, its start included."""
+    with _deployment(broker) as (log, folder):
+        with Machine(log, folder) as machine:
+            log.publish(itertools.islice(_stream(texts), count))
+            machine.settle(seconds=600)
+        where = ["--broker", broker.address, "--data-dir", folder, "--prefix", log.prefix]
+        started = time.monotonic()
+        command = [sys.executable, "-m", "stream_edl", "replay", *where, "--to", f"{log.prefix}-again"]
+        subprocess.run(command, check=True, capture_output=True)
+        return count / (time.monotonic() - started)
 
 
 def second_worker(broker: Broker, texts: Sequence[str], count: int = 8000) -> float:

@@ -1,5 +1,6 @@
 """`stream-edl replay`: run past documents again, into a new prefix."""
 
+import gc
 import re
 import sys
 import time
@@ -94,6 +95,7 @@ def command(
     from stream_edl.linking.linker import Linker
 
     tools = Tools(Linker(**linking), Fields(field, date_order), replaying=True)
+    gc.freeze()  # Else each collection walks all that was loaded.
     request = Request(words, topic, updates, tools.linker.versions)
     with (
         closing(deployment.open_log()) as source,

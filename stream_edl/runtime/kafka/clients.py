@@ -26,7 +26,7 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL)
 
 
 def open_client(kind: Any, connection: Connection, **settings: Any) -> Any:
-    """A consumer, producer or admin client that has reached the cluster."""
+    """A consumer or admin client that has reached the cluster."""
     connection.knock(CONNECT_MS / 1000)
     settings |= connection.client_settings()
     settings |= {"bootstrap_timeout_ms": CONNECT_MS, "reconnect_backoff_max_ms": 1000}

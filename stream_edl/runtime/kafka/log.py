@@ -1,15 +1,14 @@
-"""A deployment's topics on Kafka, through kafka-python."""
+"""A deployment's topics on Kafka, administered and read through kafka-python."""
 
 import logging
 import math
 import threading
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
+from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition, errors
 from kafka.admin import MemberToRemove, OffsetSpec
 
 from stream_edl.events.topics import Record, Topic
@@ -20,8 +19,10 @@ from stream_edl.runtime.kafka.records import stored
 from stream_edl.runtime.log import Offsets, Stored
 from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES, Role
 
+if TYPE_CHECKING:
+    from stream_edl.runtime.kafka.publisher import Publisher
+
 POLL_MS = 500
-UNACKED_RECORDS = 2000
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ class KafkaLog:
     """The `Log` of one prefix. It connects when first used, and threads may share it.
 
     Publishing makes the topics if they are missing. Reading does not, and sees committed records only.
-    Each worker's transaction takes up one offset, so offsets have gaps.
+    Each transaction takes up one offset, so offsets have gaps.
     """
 
     def __init__(self, connection: Connection, prefix: str = "edl") -> None:
@@ -38,7 +39,7 @@ class KafkaLog:
         self.prefix = prefix
         self._lock = threading.RLock()
         self._admin: Any = None
-        self._producer: Any = None
+        self._publisher: Publisher | None = None
 
     def create(self, layout: topics.Layout = topics.Layout()) -> None:  # noqa: B008 (it is frozen)
         """Make the missing topics, and refuse existing ones that do not fit."""
@@ -47,16 +48,7 @@ class KafkaLog:
             topics.check_topics(admin, self.prefix, layout)
 
     def publish(self, records: Iterable[Record]) -> None:
-        with explained(self.connection):
-            producer = self._open_producer()
-            unacked: deque[Any] = deque()
-            for topic, key, value in records:
-                encoded = None if key is None else key.encode()
-                unacked.append(producer.send(topic.under(self.prefix), key=encoded, value=value))
-                if len(unacked) > UNACKED_RECORDS:
-                    unacked.popleft().get()
-            for ack in unacked:
-                ack.get()
+        self._open_publisher().publish(records)
 
     def read(
         self, topic: Topic, *, start: Offsets | None = None, follow: bool = False
@@ -113,11 +105,11 @@ class KafkaLog:
 
     def close(self) -> None:
         with self._lock:
-            if self._producer:
-                self._producer.close(timeout=0)
+            if self._publisher:
+                self._publisher.close()
             if self._admin:
                 self._admin.close()
-            self._admin = self._producer = None
+            self._admin = self._publisher = None
 
     @contextmanager
     def admin(self) -> Iterator[Any]:
@@ -171,20 +163,15 @@ class KafkaLog:
                 return {}  # A new cluster makes its offsets topic when first asked.
         return {part.partition: at.offset for part, at in found.items()}
 
-    def _open_producer(self) -> Any:
+    def _open_publisher(self) -> "Publisher":
+        from stream_edl.runtime.kafka.publisher import Publisher
+
         with self._lock:
-            if not self._producer:
+            if not self._publisher:
                 with self.admin() as admin:
                     topics.create_topics(admin, self.prefix, topics.Layout())
-                self._producer = open_client(
-                    KafkaProducer,
-                    self.connection,
-                    max_request_size=topics.MAX_MESSAGE_BYTES,
-                    batch_size=1 << 18,
-                    allow_auto_create_topics=False,
-                    metrics_enabled=False,
-                )
-            return self._producer
+                self._publisher = Publisher(self.connection, self.prefix)
+            return self._publisher
 
     def _open_consumer(self) -> Any:
         return open_client(

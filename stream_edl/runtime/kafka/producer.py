@@ -1,6 +1,6 @@
-"""A worker's writes, a batch at a time.
+"""Every write to Kafka, a batch at a time.
 
-Faust's own `send` costs ten times what a record of `entities` can afford.
+Faust's `send` and kafka-python's each cost several times what a record of `entities` can afford.
 """
 
 import asyncio
@@ -13,11 +13,11 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.partitioner import murmur2
 
 from stream_edl.events.topics import Record, Topic
-from stream_edl.runtime.kafka.job import Job, Seat
+from stream_edl.runtime.kafka.connection import Connection
 from stream_edl.runtime.kafka.topics import MAX_MESSAGE_BYTES
-from stream_edl.runtime.stages import TableRole
 
-BATCH_BYTES = 2 << 20
+BATCH_BYTES = 1 << 19
+"""Within Kafka's usual limit, which `documents` may have. A larger record is a batch by itself."""
 
 Pair = tuple[bytes | None, bytes | None]
 Writes = dict[TopicPartition, list[Pair]]
@@ -32,21 +32,29 @@ def _hashed(key: str | None) -> tuple[bytes | None, int]:
 
 
 class Producer:
-    """A table role's writes are transactions. Its start aborts what the seat's last worker left open.
+    """With `transaction_seconds`, each write is a transaction, and starting aborts any `name` left open.
 
-    A linking role's are plain: its results say which record they came from, so a late one does no harm.
+    It waits for the broker for `patience` seconds at a time, or else for ever.
     """
 
-    def __init__(self, job: Job, seat: Seat) -> None:
-        self._prefix = job.prefix
-        self.transactional = isinstance(seat.role, TableRole)
+    def __init__(
+        self,
+        connection: Connection,
+        prefix: str,
+        name: str = "stream-edl",
+        *,
+        transaction_seconds: float | None = None,
+        patience: float | None = None,
+    ) -> None:
+        self._prefix, self._patience = prefix, patience
+        self._transactional = transaction_seconds is not None
         self._partitions: dict[Topic, list[TopicPartition]] = {}
         self._client = AIOKafkaProducer(
-            **job.connection.client_settings(),
-            client_id=seat.id,
+            **connection.client_settings(),
+            client_id=name,
             enable_idempotence=True,
-            transactional_id=seat.id if self.transactional else None,
-            transaction_timeout_ms=int(job.session_seconds * 2000),
+            transactional_id=name if self._transactional else None,
+            transaction_timeout_ms=int((transaction_seconds or 0) * 1000),
             max_batch_size=BATCH_BYTES,
             max_request_size=MAX_MESSAGE_BYTES,
             # Each transaction first waits for the last one's markers, which takes a few milliseconds.
@@ -54,11 +62,15 @@ class Producer:
         )
 
     async def start(self) -> None:
-        await self._client.start()
-        for topic in Topic:
-            name = topic.under(self._prefix)
-            numbers = sorted(await self._client.partitions_for(name))
-            self._partitions[topic] = [TopicPartition(name, number) for number in numbers]
+        async with asyncio.timeout(self._patience):
+            await self._client.start()
+            for topic in Topic:
+                name = topic.under(self._prefix)
+                numbers = sorted(await self._client.partitions_for(name))
+                self._partitions[topic] = [TopicPartition(name, number) for number in numbers]
+
+    async def stop(self) -> None:
+        await self._client.stop()
 
     def route(self, records: Iterable[Record]) -> Writes:
         writes: Writes = defaultdict(list)
@@ -70,7 +82,7 @@ class Producer:
 
     async def write(self, writes: Writes) -> dict[TopicPartition, int]:
         """Return once all is acknowledged, with each partition's last offset. A transaction stays open."""
-        if self.transactional:
+        if self._transactional:
             await self._client.begin_transaction()
         last = await asyncio.gather(*(self._append(partition, pairs) for partition, pairs in writes.items()))
         return dict(zip(writes, last, strict=True))
@@ -87,5 +99,6 @@ class Producer:
         return await self._send(partition, batch)
 
     async def _send(self, partition: TopicPartition, batch: Any) -> int:
-        ack = await self._client.send_batch(batch, partition.topic, partition=partition.partition)
-        return int((await ack).offset + batch.record_count() - 1)
+        async with asyncio.timeout(self._patience):
+            ack = await self._client.send_batch(batch, partition.topic, partition=partition.partition)
+            return int((await ack).offset + batch.record_count() - 1)

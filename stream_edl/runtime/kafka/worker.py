@@ -74,10 +74,11 @@ class Worker:
     async def _serve(self) -> None:
         tools = prepare(self.job, self.seat.role)
         app = RoleApp(self.job, self.seat, self.changelog_id)
-        delivery = Delivery(
-            self.seat.role, Producer(self.job, self.seat), self.monitor, tools, app.role_tables
-        )
-        await delivery.producer.start()
+        # A linking role's results say which record they came from, so a late one needs no fence.
+        seconds = 2 * self.job.session_seconds if app.role_tables else None
+        producer = Producer(self.job.connection, self.job.prefix, self.seat.id, transaction_seconds=seconds)
+        delivery = Delivery(self.seat.role, producer, self.monitor, tools, app.role_tables)
+        await producer.start()
         tasks = []
         if tools:
             self.monitor.enter(State.RECOVERING, "reading kb-updates")

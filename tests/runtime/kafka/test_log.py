@@ -5,9 +5,11 @@ import time
 import psutil
 import pytest
 from kafka import KafkaProducer
+from kafka.admin import ConfigResource
 
+from stream_edl.errors import EdlError
 from stream_edl.events.topics import Record, Topic
-from stream_edl.runtime.kafka import clients
+from stream_edl.runtime.kafka import clients, publisher
 from stream_edl.runtime.kafka.broker import HOST
 from stream_edl.runtime.kafka.connection import BrokerDownError, Connection
 from stream_edl.runtime.kafka.log import KafkaLog
@@ -52,6 +54,36 @@ def test_an_aborted_record_is_never_read(kafka_log, broker, prefix):
             producer.send(f"{prefix}.documents", value, key=b"k").get()
             end()
     assert next(filter(None, kafka_log.read(Topic.DOCUMENTS, follow=True)))[0].value == b"kept"
+
+
+def test_a_refusal_is_named_and_the_next_call_works(kafka_log, prefix):
+    kafka_log.create()
+    with kafka_log.admin() as admin:
+        admin.alter_configs(
+            [ConfigResource("topic", f"{prefix}.documents", {"max.message.bytes": "1048588"})]
+        )
+    time.sleep(0.5)  # For the broker to take the setting in.
+    with pytest.raises(EdlError, match=r"refused.*TooLarge"):
+        kafka_log.publish([Record(Topic.DOCUMENTS, "k", b"x" * 2_000_000)])
+    kafka_log.publish([Record(Topic.DOCUMENTS, "k", b"x" * 100_000)] * 40)
+    assert values(kafka_log) == [b"x" * 100_000] * 40
+
+
+def test_publishing_gives_up_on_a_broker_that_has_gone_and_sends_nothing_late(
+    own_broker, kafka_log, monkeypatch
+):
+    monkeypatch.setattr(publisher, "PATIENCE_SECONDS", 2)
+    kafka_log.publish([Record(Topic.DOCUMENTS, "k", b"before")])
+    own_broker.stop()
+    for _ in range(2):
+        with pytest.raises(BrokerDownError, match=own_broker.address):
+            kafka_log.publish([Record(Topic.DOCUMENTS, "k", b"never")])
+    monkeypatch.undo()
+    own_broker.start()
+    kafka_log.publish([Record(Topic.DOCUMENTS, "k", b"after")])
+    kafka_log.close()
+    assert values(kafka_log) == [b"before", b"after"]
+    assert "publisher" not in [thread.name for thread in threading.enumerate()]
 
 
 def test_waiting_for_a_silent_broker_leaks_nothing(monkeypatch):

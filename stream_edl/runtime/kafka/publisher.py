@@ -1,0 +1,79 @@
+"""A `Producer` for code that has no event loop."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from threading import Lock, Thread
+
+from aiokafka.errors import KafkaError, KafkaTimeoutError
+
+from stream_edl.errors import EdlError
+from stream_edl.events.topics import Record
+from stream_edl.runtime.kafka.connection import BrokerDownError, Connection
+from stream_edl.runtime.kafka.producer import Producer
+
+PATIENCE_SECONDS = 60.0
+
+# It logs each retry. What matters of that is in the errors raised here.
+logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+
+
+class Publisher:
+    """Threads may share it. A failure drops the producer, so nothing of a failed call is sent later."""
+
+    def __init__(self, connection: Connection, prefix: str) -> None:
+        self._connection, self._prefix = connection, prefix
+        self._producer: Producer | None = None
+        self._loop, self._turn = asyncio.new_event_loop(), Lock()
+        self._loop.set_exception_handler(
+            lambda *_: None
+        )  # One failure is raised. Those that follow say no more.
+        self._thread = Thread(target=self._loop.run_forever, name="publisher", daemon=True)
+        self._thread.start()
+
+    def publish(self, records: Iterable[Record]) -> None:
+        broker = self._connection.broker
+        try:
+            with self._turn:
+                asyncio.run_coroutine_threadsafe(self._publish(list(records)), self._loop).result()
+        except (KafkaTimeoutError, TimeoutError, CancelledError) as error:
+            raise BrokerDownError(f"no answer from Kafka at {broker}") from error
+        except KafkaError as error:
+            if error.retriable:
+                raise BrokerDownError(f"no answer from Kafka at {broker} ({type(error).__name__})") from error
+            raise EdlError(f"Kafka at {broker} refused: {error}") from error
+
+    def close(self) -> None:
+        """A call that is under way fails."""
+        with suppress(CancelledError):
+            asyncio.run_coroutine_threadsafe(self._drop(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _publish(self, records: list[Record]) -> None:
+        try:
+            if not self._producer:
+                self._producer = Producer(self._connection, self._prefix, patience=PATIENCE_SECONDS)
+                await self._producer.start()
+            await self._producer.write(self._producer.route(records))
+        except Exception:
+            await self._drop()
+            raise
+
+    async def _drop(self) -> None:
+        """With its tasks gone, a producer stops at once. Otherwise it would try to deliver for ever."""
+        producer, self._producer = self._producer, None
+        await _cancel_other_tasks()
+        if producer:
+            await producer.stop()
+            await _cancel_other_tasks()
+
+
+async def _cancel_other_tasks() -> None:
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)
