@@ -81,17 +81,20 @@ def latency(broker: Broker, texts: Sequence[str], per_second: float, seconds: fl
     return Latency(*(np.percentile(delays, [50, 99, 100]) * 1000).round(1).tolist())
 
 
-def replay(broker: Broker, texts: Sequence[str], count: int = 8000) -> float:
-    """Documents a second of `stream-edl replay` after a live run, its start included."""
+def live_and_replay(broker: Broker, texts: Sequence[str]) -> tuple[float, float]:
+    """The seconds of the two whole commands, on documents that were sent before."""
     with _deployment(broker) as (log, folder):
-        with Machine(log, folder) as machine:
-            log.publish(itertools.islice(_stream(texts), count))
-            machine.settle(seconds=600)
-        where = ["--broker", broker.address, "--data-dir", folder, "--prefix", log.prefix]
-        started = time.monotonic()
-        command = [sys.executable, "-m", "stream_edl", "replay", *where, "--to", f"{log.prefix}-again"]
-        subprocess.run(command, check=True, capture_output=True)
-        return count / (time.monotonic() - started)
+        log.publish(itertools.islice(_stream(texts), len(texts)))
+
+        def seconds(*arguments: str) -> float:
+            where = ["--broker", broker.address, "--data-dir", folder, "--prefix", log.prefix]
+            started = time.monotonic()
+            subprocess.run(
+                [sys.executable, "-m", "stream_edl", *arguments, *where], check=True, capture_output=True
+            )
+            return time.monotonic() - started
+
+        return seconds("run", "--until-done", "--port", "0"), seconds("replay", "--to", f"{log.prefix}-again")
 
 
 def second_worker(broker: Broker, texts: Sequence[str], count: int = 8000) -> float:

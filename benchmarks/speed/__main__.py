@@ -2,6 +2,7 @@
 
 import argparse
 from functools import partial
+from operator import truediv
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -11,7 +12,7 @@ from benchmarks.kafka import speed as kafka
 from benchmarks.kafka.broker import Broker
 from benchmarks.speed import paths, peers
 from benchmarks.speed.table import Table, spread
-from benchmarks.speed.texts import joined, read_texts, save
+from benchmarks.speed.texts import joined, read_texts, save, words
 from stream_edl.ingest.sources import read_sources
 
 WARM_UP = 1500
@@ -54,14 +55,18 @@ class Parts:
                 rate(f"`{name}`", "articles", paths.per_second(texts.articles, scoring))
 
     def daemon(self, folder):
+        texts, source = self.texts, save(self.texts.passages, folder / "large.jsonl")
+        self.table.rate(
+            "The local daemon, warm", "articles", partial(paths.daemon, texts.articles, self.others)
+        )
         runs = []
 
         def live():
-            runs.append(paths.daemon_and_replay(self.texts.articles, self.others))
-            return runs[-1][0]
+            runs.append(paths.live_and_replay(source))
+            return words(texts.passages) / runs[-1][0]
 
-        self.table.rate("The local daemon", "articles", live)
-        self.table.row("Replay, in times the live speed", spread([b / a for a, b in runs], "{:.2f}"))
+        self.table.rate("The local daemon, all included", "passages", live)
+        self.table.row("Local replay, in times the live speed", spread([a / b for a, b in runs], "{:.2f}"))
 
     def starting(self, folder):
         one, figure = save(self.texts.articles[:1], folder / "one.jsonl"), self.table.figure
@@ -113,6 +118,7 @@ class Parts:
             self.table.rate("Kafka", "passages", peak)
             load = median(one.documents_per_second for one in ones) / 2
             delays = [kafka.latency(broker, texts, load) for _ in ones]
+            replays = [truediv(*kafka.live_and_replay(broker, texts)) for _ in ones]
             costs = [kafka.second_worker(broker, texts, count) - 1 for _ in ones]
         for part in ones[0].cpu_ms:
             row(
@@ -121,6 +127,7 @@ class Parts:
             row(f"Kafka, memory, {part}", spread([one.memory_mb[part] for one in ones], "{:.0f} MB"))
         for name, values in zip(kafka.Latency._fields, zip(*delays, strict=True), strict=True):
             row(f"Kafka latency at {load:.0f} documents/s, {name[:3]}", spread(values, "{:.0f} ms"))
+        row("Kafka replay, in times the live speed", spread(replays, "{:.2f}"))
         row("A second worker, CPU time a document", spread(costs, "{:+.0%}"))
 
     def recovery(self, folder):

@@ -16,14 +16,11 @@ from threadpoolctl import threadpool_limits
 from benchmarks.speed.texts import save, words
 from stream_edl import Linker
 from stream_edl.cli.main import main
-from stream_edl.events.topics import Topic
 from stream_edl.ingest.sources import read_sources
 from stream_edl.runtime.health import Monitor
 from stream_edl.runtime.intake import to_record
 from stream_edl.runtime.local.daemon import Daemon
 from stream_edl.runtime.local.log import FileLog
-from stream_edl.runtime.replay import ranges
-from stream_edl.runtime.replay.replay import Request, replay
 from stream_edl.runtime.stages import DEFAULT_ROLES, ROLES, Tools, warm_up_tables
 
 COMMAND = [sys.executable, "-m", "stream_edl"]
@@ -86,7 +83,11 @@ def in_process(out, *arguments):
 
 def whole_process(*arguments, env=None):
     command = [*COMMAND, *map(str, arguments)]
-    return seconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, env=env, check=True))
+    return seconds(
+        lambda: subprocess.run(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=env, check=True
+        )
+    )
 
 
 def first_run(source):
@@ -94,8 +95,8 @@ def first_run(source):
         return whole_process("link", source, env=os.environ | {"STREAM_EDL_CACHE_DIR": cache})
 
 
-def daemon_and_replay(texts, others):
-    """Words a second of each, from the first publish until all topics are written and synced."""
+def daemon(texts, others):
+    """Words a second, from the first publish until all topics are written and synced."""
     warm_up_tables()
     with TemporaryDirectory() as name:
         log, ended = FileLog(Path(name)), Event()
@@ -108,9 +109,13 @@ def daemon_and_replay(texts, others):
             with closing(Monitor(log.folder)) as monitor:
                 Daemon(log, [ROLES[role] for role in DEFAULT_ROLES], tools, monitor).run(Event(), ended)
 
-        live = seconds(run)
-        tools, target = Tools(warmed(others), replaying=True), FileLog(log.folder, "again")
-        request = Request("", Topic.DOCUMENTS, "original", tools.linker.versions)
-        stretch = ranges.resolve(log, Topic.DOCUMENTS, None, None, {}, {})
-        again = seconds(lambda: list(replay(log, target, tools, request, stretch, target.state_dir)))
-    return words(texts) / live, words(texts) / again
+        return words(texts) / seconds(run)
+
+
+def live_and_replay(source):
+    """The seconds of the two whole commands, on documents that were sent before."""
+    with TemporaryDirectory() as name:
+        where = ("--data-dir", name)
+        whole_process("send", source, *where)
+        live = whole_process("run", "--until-done", "--port", 0, *where)
+        return live, whole_process("replay", "--to", "again", *where)

@@ -21,8 +21,8 @@ from stream_edl.runtime.local.daemon import sole_daemon
 from stream_edl.runtime.local.log import FileLog
 from stream_edl.runtime.replay import ranges
 from stream_edl.runtime.replay.overlays import Updates
-from stream_edl.runtime.replay.replay import LINKING_FROM, Progress, Request, replay
-from stream_edl.runtime.stages import Tools
+from stream_edl.runtime.replay.replay import Progress, Request, replay
+from stream_edl.runtime.replay.worker import LINKING_FROM
 
 LOG_SECONDS = 10
 
@@ -58,6 +58,7 @@ _OFFSET: dict[str, Any] = {"multiple": True, "metavar": "[PARTITION:]N", "callba
     default="original",
     help="The kb-updates that a document sees. `original`: those that it saw when it was first linked.",
 )
+@option("--workers", type=click.IntRange(min=1), default=1, help="Processes that link. Results are the same.")
 @deployment_options
 @linker_options
 @field_options
@@ -69,6 +70,7 @@ def command(
     from_offset: ranges.Bound,
     to_offset: ranges.Bound,
     updates: Updates,
+    workers: int,
     deployment: Deployment,
     field: dict[str, str],
     date_order: DateOrder | None,
@@ -92,18 +94,14 @@ def command(
         "date-order": date_order,
     }
     words = " ".join([deployment.prefix, *(f"{name}={value}" for name, value in bounds.items() if value)])
-    from stream_edl.linking.linker import Linker
-
-    tools = Tools(Linker(**linking), Fields(field, date_order), replaying=True)
-    gc.freeze()  # Else each collection walks all that was loaded.
-    request = Request(words, topic, updates, tools.linker.versions)
+    request = Request(words, topic, updates, linking, Fields(field, date_order), workers)
     with (
         closing(deployment.open_log()) as source,
         closing(deployment.open_log(to)) as target,
         sole_daemon(FileLog(deployment.data_dir, to)),
     ):
         stretch = ranges.resolve(source, topic, first, last, from_offset, to_offset)
-        done = _shown(replay(source, target, tools, request, stretch, deployment.state_dir("replay", to)))
+        done = _shown(replay(source, target, request, stretch, deployment.state_dir("replay", to)))
     records = counted(done.records, "record")
     click.echo(f"Replayed {records} into {deployment.describe(to)}, {done.rejected:,} rejected.", err=True)
     if done.guessed:
@@ -123,6 +121,8 @@ def _shown(steps: Iterable[Progress]) -> Progress:
         task = bar.add_task("Replaying", total=1)
         for number, step in enumerate(steps):
             bar.update(task, completed=step.share, description=counted(step.records, "record"))
+            if number == 0:
+                gc.freeze()  # Else each collection walks all that was loaded.
             if number == 0 and step.records:
                 click.echo(f"Resuming at {step.share:.0%}.", err=True)
             elif bar.disable and time.monotonic() - said > LOG_SECONDS:

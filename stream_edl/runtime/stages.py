@@ -130,7 +130,7 @@ def warm_up_tables() -> None:
 
 
 def pass_on(
-    records: list[Record], roles: Iterable[str], tools: Tools, tables: Mapping[str, Table]
+    records: list[Record], roles: Iterable[str], tools: Tools | None, tables: Mapping[str, Table]
 ) -> list[Record]:
     """The records, and all that these roles make of them, with no topic in between."""
     records = list(records)
@@ -139,6 +139,7 @@ def pass_on(
             if isinstance(role, TableRole):
                 records += role.process(stored, tables[role.name])
             else:
+                assert tools
                 records += role.process(stored, tools)
     return records
 

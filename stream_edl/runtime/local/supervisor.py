@@ -1,15 +1,13 @@
 """`run` without a broker: one worker process, started again whenever it dies or is stuck."""
 
 import logging
-import subprocess
-import sys
 from contextlib import suppress
-from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from threading import Event
 
 from stream_edl.errors import EdlError
 from stream_edl.runtime import health
+from stream_edl.runtime.children import start_child
 from stream_edl.runtime.local.worker import Job, Order
 
 PROGRAM = "from stream_edl.runtime.local.worker import main; main()"
@@ -35,13 +33,7 @@ def supervise(job: Job, *, stop: Event, sources_done: Event | None, ready: Event
 
 def _one_life(job: Job, orders: dict[Order, Event], ready: Event) -> int:
     """Run one worker to its end, and give its exit code."""
-    ours, theirs = Pipe()
-    # -P keeps the working folder off the import path. In a session of its own it is spared Ctrl-C.
-    command = [sys.executable, "-P", "-c", PROGRAM, str(theirs.fileno())]
-    with theirs:
-        process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], start_new_session=True
-        )
+    process, ours = start_child(PROGRAM)
     with process, ours:
         _tell(ours, job)
         with suppress(EOFError, ConnectionError):

@@ -7,7 +7,6 @@ go on.
 import logging
 import os
 import signal
-import sys
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -17,6 +16,7 @@ from typing import Any, Literal, NamedTuple
 from stream_edl.errors import EdlError
 from stream_edl.ingest.options import Fields
 from stream_edl.runtime import logs
+from stream_edl.runtime.children import parent
 from stream_edl.runtime.health import Monitor
 from stream_edl.runtime.local.daemon import Daemon
 from stream_edl.runtime.local.log import FileLog
@@ -40,7 +40,7 @@ class Job(NamedTuple):
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd signals every process. The supervisor decides.
-    supervisor = Connection(int(sys.argv[1]))
+    supervisor = parent()
     job: Job = supervisor.recv()
     logs.configure(job.log_format, job.log_level)
     orders: dict[Order, Event] = {"stop": Event(), "input ended": Event()}

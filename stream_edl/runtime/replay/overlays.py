@@ -1,9 +1,9 @@
-"""Putting the knowledge base's overlay back where it stood for each document."""
+"""Where the knowledge base's overlay stood for each document."""
 
 from bisect import bisect_right
 from contextlib import suppress
 from itertools import accumulate
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -13,9 +13,6 @@ from stream_edl.events.documents import Origin, Versions
 from stream_edl.events.topics import Topic
 from stream_edl.runtime.local.state import State
 from stream_edl.runtime.log import Log, Stored
-
-if TYPE_CHECKING:
-    from stream_edl.kb.store import KnowledgeBase
 
 Updates = Literal["original", "all", "none"]
 
@@ -30,11 +27,11 @@ class _Provenance(Struct, gc=False):
 
 
 class Overlays:
-    """`count` is the number of updates that there were when the replay began."""
+    """`updates` are those that there were when the replay began. `guessed` counts the guesses made."""
 
-    def __init__(self, log: Log, kb: "KnowledgeBase", state: State, which: Updates, count: int) -> None:
-        self._log, self._kb, self._state, self._which = log, kb, state, which
-        self._updates = [] if which == "none" else read_updates(log)[:count]
+    def __init__(self, log: Log, state: State, which: Updates, updates: list[Stored], guessed: int) -> None:
+        self._log, self._state, self._which, self.guessed = log, state, which, guessed
+        self._updates = [] if which == "none" else updates
         self._times = list(accumulate((update.timestamp for update in self._updates), max))
 
     def learn(self, since: int) -> None:
@@ -58,19 +55,8 @@ class Overlays:
             origin = found.origin if (found := _provenance(record)) else None
         if origin and (position := self._state.get(_key(origin))):
             return min(int(position), len(self._updates))
-        self._state.set_number("overlays/guessed", self.guessed + 1)
+        self.guessed += 1
         return bisect_right(self._times, record.timestamp)
-
-    @property
-    def guessed(self) -> int:
-        return self._state.number("overlays/guessed")
-
-    def move_to(self, position: int) -> None:
-        if position < self._kb.position:
-            self._kb.rewind()
-        for update in self._updates[self._kb.position : position]:
-            with suppress(BadInputError):  # Invalid then as now, or about an entity that this KB lacks.
-                self._kb.apply(update.value)
 
 
 def read_updates(log: Log) -> list[Stored]:

@@ -1,4 +1,4 @@
-"""One replay. It runs every stage in this process, in a fixed order, and only reads the live topics.
+"""One replay. Workers link, and this process runs the tables, in a fixed order. Live topics are only read.
 
 Output is published before the tables and the position are committed. What a crash repeats is therefore
 computed from the same state, and comes out the same.
@@ -6,9 +6,9 @@ computed from the same state, and comes out the same.
 
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -17,31 +17,31 @@ from stream_edl.errors import EdlError
 from stream_edl.events.codec import encode
 from stream_edl.events.documents import Versions
 from stream_edl.events.topics import Record, Topic
+from stream_edl.ingest.options import STANDARD_FIELDS, Fields
 from stream_edl.runtime.local.attempts import Attempts
 from stream_edl.runtime.local.state import State, StoredTable
 from stream_edl.runtime.log import Log, Stored
 from stream_edl.runtime.replay import ranges
 from stream_edl.runtime.replay.corrections import Corrections
 from stream_edl.runtime.replay.overlays import Overlays, Updates, read_updates
-from stream_edl.runtime.stages import ROLES, LinkingRole, Tools, pass_on
+from stream_edl.runtime.replay.worker import LINKING_FROM, Job, Results, Task
+from stream_edl.runtime.replay.workers import Worker, link_ahead
+from stream_edl.runtime.stages import ROLES, pass_on, warm_up_tables
 
-LINKING_FROM = {
-    Topic.DOCUMENTS: ["link"],
-    Topic.MENTIONS: ["candidates", "rank"],
-    Topic.CANDIDATES: ["rank"],
-}
 TABLES = ("index", "cluster")
-BATCH_RECORDS = 500
-BATCH_BYTES = 2 << 20
+BATCH_RECORDS = 200
+BATCH_BYTES = 1 << 20
 
 
-class Request(Struct):
-    """What was asked for. Only the same request resumes a replay. `words` names its source and range."""
+class Request(NamedTuple):
+    """`words` names the source and the range. `linker` holds the arguments of `Linker`."""
 
     words: str
     topic: Topic
     updates: Updates
-    versions: Versions
+    linker: dict[str, Any]
+    fields: Fields = STANDARD_FIELDS
+    workers: int = 1
 
 
 class Progress(NamedTuple):
@@ -53,66 +53,87 @@ class Progress(NamedTuple):
     guessed: int
 
 
+class _Terms(Struct):
+    """What decides the results. Only the same terms resume a replay."""
+
+    words: str
+    topic: Topic
+    updates: Updates
+    versions: Versions
+
+
 class _Plan(Struct):
-    request: Request
+    terms: _Terms
     whole: int
     left: ranges.Range
     updates: int
     ends_at: int
     records: int = 0
     rejected: int = 0
+    guessed: int = 0
     corrections: int = 0
 
 
 def replay(
-    source: Log, target: Log, tools: Tools, request: Request, stretch: ranges.Range, folder: Path
+    source: Log, target: Log, request: Request, stretch: ranges.Range, folder: Path
 ) -> Iterator[Progress]:
     """Report before the first batch and after each. A resumed replay keeps the stretch that it began with."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with closing(State(folder / "tables")) as state, closing(Attempts(folder / "attempt", state)) as attempts:
-        plan = _resumed(state, request, target) or _begun(state, request, stretch, source, target)
-        overlays = Overlays(source, tools.linker.kb, state, request.updates, plan.updates)
+    topic, updates = request.topic, read_updates(source)
+    with ExitStack() as stack:
+        job = Job(topic, request.linker, request.fields, updates)
+        workers = [stack.enter_context(closing(Worker(job))) for _ in range(request.workers)]
+        warm_up_tables()
+        versions, *_ = (worker.await_start() for worker in workers)
+        terms = _Terms(request.words, topic, request.updates, versions)
+        folder.mkdir(parents=True, exist_ok=True)
+        state = stack.enter_context(closing(State(folder / "tables")))
+        attempts = stack.enter_context(closing(Attempts(folder / "attempt", state)))
+        plan = _resumed(state, terms, target) or _begun(state, terms, stretch, len(updates), source, target)
+        overlays = Overlays(source, state, request.updates, updates[: plan.updates], plan.guessed)
         corrections = Corrections(source, plan.corrections)
-        yield _progress(plan, overlays)
-        for batch in _batches(ranges.in_order(source, request.topic, plan.left)):
-            overlays.learn(batch[0].timestamp)
-            output = _run(batch, request.topic, tools, overlays, corrections, state, attempts)
+        yield _progress(plan)
+        tasks = _tasks(ranges.in_order(source, topic, plan.left), topic, overlays)
+        for (batch, guessed), results in link_ahead(workers, tasks):
+            output = _run_tables(batch, results, topic, corrections, state, attempts)
             target.publish(output)
             plan.left |= {record.partition: (record.next, plan.left[record.partition][1]) for record in batch}
-            plan.records, plan.corrections = plan.records + len(batch), corrections.made
+            plan.records, plan.guessed, plan.corrections = (
+                plan.records + len(batch),
+                guessed,
+                corrections.made,
+            )
             plan.rejected += sum(record.topic is Topic.REJECTED for record in output)
             _save(state, plan)
-            yield _progress(plan, overlays)
-        target.publish(pass_on(corrections.until(plan.ends_at), TABLES, tools, _tables(state)))
+            yield _progress(plan)
+        target.publish(pass_on(corrections.until(plan.ends_at), TABLES, None, _tables(state)))
         plan.left, plan.corrections = {}, corrections.made
         _save(state, plan)
-        yield _progress(plan, overlays)
+        yield _progress(plan)
 
 
-def _run(
+def _tasks(
+    records: Iterator[Stored], topic: Topic, overlays: Overlays
+) -> Iterator[tuple[tuple[list[Stored], int], Task]]:
+    """Each batch, with the number of guesses up to its end, and its task."""
+    for batch in _batches(records):
+        overlays.learn(batch[0].timestamp)
+        task = [(overlays.position_for(topic, record), record) for record in batch]
+        yield (batch, overlays.guessed), task
+
+
+def _run_tables(
     batch: list[Stored],
+    results: Results,
     topic: Topic,
-    tools: Tools,
-    overlays: Overlays,
     corrections: Corrections,
     state: State,
     attempts: Attempts,
 ) -> list[Record]:
-    first, *rest = LINKING_FROM[topic]
-    role = ROLES[first]
-    assert isinstance(role, LinkingRole)
-    results: list[list[Record]] = [[] for _ in batch]
-    # Live workers saw an update at different moments. In this order the overlay goes back once at most.
-    for position, at in sorted((overlays.position_for(topic, record), at) for at, record in enumerate(batch)):
-        overlays.move_to(position)
-        with attempts.on(role, batch[at]):
-            made = attempts.given_up(role, batch[at]) or role.process(batch[at], tools)
-            results[at] = pass_on(made, rest, tools, {})
-    tables, output = _tables(state), []
+    role, tables, output = ROLES[LINKING_FROM[topic][0]], _tables(state), []
     for record, made in zip(batch, results, strict=True):
-        output += pass_on(corrections.until(record.timestamp - 1), TABLES, tools, tables)
+        output += pass_on(corrections.until(record.timestamp - 1), TABLES, None, tables)
         with attempts.on(role, record):
-            output += pass_on(made, TABLES, tools, tables)
+            output += attempts.given_up(role, record) or pass_on(made, TABLES, None, tables)
     return output
 
 
@@ -120,18 +141,14 @@ def _tables(state: State) -> dict[str, StoredTable]:
     return {name: StoredTable(state, name) for name in TABLES}
 
 
-def _begun(state: State, request: Request, stretch: ranges.Range, source: Log, target: Log) -> _Plan:
+def _begun(
+    state: State, terms: _Terms, stretch: ranges.Range, updates: int, source: Log, target: Log
+) -> _Plan:
     if _has_records(target):
         raise EdlError("The new prefix already has records. Choose another with --to.")
     if not stretch:
-        raise EdlError(f"`{request.topic}` has no record in that range.")
-    plan = _Plan(
-        request,
-        ranges.size(stretch),
-        dict(stretch),
-        len(read_updates(source)),
-        _end(source, request.topic, stretch),
-    )
+        raise EdlError(f"`{terms.topic}` has no record in that range.")
+    plan = _Plan(terms, ranges.size(stretch), dict(stretch), updates, _end(source, terms.topic, stretch))
     _save(state, plan)
     return plan
 
@@ -143,13 +160,13 @@ def _end(source: Log, topic: Topic, stretch: ranges.Range) -> int:
     return next((record.timestamp - 1 for record in later), time.time_ns() // 1_000_000)
 
 
-def _resumed(state: State, request: Request, target: Log) -> _Plan | None:
+def _resumed(state: State, terms: _Terms, target: Log) -> _Plan | None:
     if (saved := state.get(b"plan")) is None:
         return None
     plan = msgspec.json.decode(saved, type=_Plan)
-    if plan.request != request:
+    if plan.terms != terms:
         raise EdlError(
-            f"The new prefix belongs to another replay: {encode(plan.request).decode()}. "
+            f"The new prefix belongs to another replay: {encode(plan.terms).decode()}. "
             "Give the same options to resume that one, or choose another prefix with --to."
         )
     if plan.records and not _has_records(target):
@@ -166,8 +183,8 @@ def _save(state: State, plan: _Plan) -> None:
     state.commit()
 
 
-def _progress(plan: _Plan, overlays: Overlays) -> Progress:
-    return Progress(1 - ranges.size(plan.left) / plan.whole, plan.records, plan.rejected, overlays.guessed)
+def _progress(plan: _Plan) -> Progress:
+    return Progress(1 - ranges.size(plan.left) / plan.whole, plan.records, plan.rejected, plan.guessed)
 
 
 def _batches(records: Iterator[Stored]) -> Iterator[list[Stored]]:

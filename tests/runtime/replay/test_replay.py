@@ -1,6 +1,7 @@
 import time
 from itertools import count
 
+import psutil
 import pytest
 
 from stream_edl import Linker
@@ -11,7 +12,7 @@ from stream_edl.nil.directory import Directory
 from stream_edl.runtime.kafka.log import KafkaLog
 from stream_edl.runtime.local.log import FileLog
 from stream_edl.runtime.local.state import State
-from stream_edl.runtime.replay import ranges
+from stream_edl.runtime.replay import ranges, workers
 from stream_edl.runtime.replay import replay as module
 from stream_edl.runtime.replay.replay import Request, replay
 from stream_edl.runtime.stages import ROLES, Tools, apply_update
@@ -25,11 +26,12 @@ def log(tmp_path):
     return FileLog(tmp_path)
 
 
-def run(source, target, folder, topic=Topic.DOCUMENTS, updates="original", stretch=None, kb="none"):
-    tools = Tools(Linker(kb), replaying=True)
-    request = Request("edl", topic, updates, tools.linker.versions)
+def run(
+    source, target, folder, topic=Topic.DOCUMENTS, updates="original", stretch=None, kb="none", workers=1
+):
+    request = Request("edl", topic, updates, {"kb": kb}, workers=workers)
     stretch = ranges.resolve(source, topic, None, None, {}, {}) if stretch is None else stretch
-    return list(replay(source, target, tools, request, stretch, folder / f"{target.prefix}.replay"))
+    return list(replay(source, target, request, stretch, folder / f"{target.prefix}.replay"))
 
 
 def again(log, prefix="again", **options):
@@ -135,6 +137,37 @@ def test_it_resumes_with_the_range_that_it_began_with(log, monkeypatch):
     assert outcome(target) == outcome(log)
 
 
+def test_more_workers_give_the_same_records_and_none_outlives_the_replay(log, monkeypatch):
+    live_with_an_update(log)
+    monkeypatch.setattr(module, "BATCH_RECORDS", 3)
+    others = set(psutil.Process().children())
+    one, three = again(log, "one"), again(log, "three", workers=3)
+    for topic in Topic:
+        assert events(three, topic) == events(one, topic)
+    assert set(psutil.Process().children()) <= others
+
+
+def test_a_document_that_kills_workers_is_rejected_and_the_others_are_linked(log, monkeypatch):
+    fatal = """
+import os
+from stream_edl.runtime.stages import LinkingRole
+process = LinkingRole.process
+LinkingRole.process = lambda *given: os._exit(1) if given[1].key == "b" else process(*given)
+"""
+    monkeypatch.setattr(workers, "PROGRAM", fatal + workers.PROGRAM)
+    log.publish([document(id, FIRM) for id in "abc"])
+    target = again(log)
+    assert [event["id"] for event in events(target, Topic.LINKED)] == ["a", "c"]
+    assert [event["key"] for event in events(target, Topic.REJECTED)] == ["b"]
+
+
+def test_a_worker_that_cannot_start_says_why_and_leaves_the_prefix_free(log):
+    log.publish([document("a", FIRM)])
+    with pytest.raises(EdlError, match="nowhere"):
+        again(log, kb="nowhere")
+    assert len(stored(again(log), Topic.LINKED)) == 1
+
+
 def test_it_refuses_a_prefix_in_use_another_request_and_an_empty_range(log):
     live_with_an_update(log)
     FileLog(log.folder, "used").publish([document("a")])
@@ -148,7 +181,8 @@ def test_it_refuses_a_prefix_in_use_another_request_and_an_empty_range(log):
 
 
 def test_on_kafka_links_are_as_they_were_and_clusters_the_same_each_time(kafka_log, tmp_path):
-    kafka_log.publish([known(PEOPLE[0]), *(record._replace(key=None) for record in news(60) if record.value)])
+    scattered = [record._replace(key=str(at)) for at, record in enumerate(news(60)) if record.value]
+    kafka_log.publish([known(PEOPLE[0]), *scattered])
     [update] = stored(kafka_log, Topic.KB_UPDATES)
     behind, ahead = Tools(Linker("none")), Tools(Linker("none"))
     apply_update(update, ahead.linker)
