@@ -25,6 +25,9 @@ from stream_edl.ingest.options import FIELDS, STANDARD_FIELDS, DateOrder, Fields
 from stream_edl.ingest.spans import given_spans
 from stream_edl.ingest.streams import NOT_UTF8
 
+FORMAT = 1
+
+_OURS = "_edl"
 _STATUSES: dict[str, Status] = {
     "usable": "usable",
     **dict.fromkeys(("withdrawn", "canceled", "cancelled", "withheld"), "withdrawn"),
@@ -54,10 +57,20 @@ def attempt(place: str, original: bytes, make: Callable[..., Document], *args: A
 
 
 def parse_document(raw: bytes, fields: Fields = STANDARD_FIELDS) -> Document:
-    """The document in one JSON object. Encoding the result and parsing it again gives the same."""
+    """The document in one JSON object. What `encode_document` wrote always comes back the same."""
     if len(raw) > MAX_RECORD:
         raise over_limit("the record", MAX_RECORD, "bytes")
-    return make_document(decode_json(raw), fields)
+    record = decode_json(raw)
+    if isinstance(record, dict) and _OURS in record:
+        if (found := record.pop(_OURS)) != FORMAT:
+            raise BadInputError(f"`{_OURS}` is format {_shown(found)}, and this stream-edl reads {FORMAT}")
+        fields = STANDARD_FIELDS
+    return make_document(record, fields)
+
+
+def encode_document(document: Document) -> bytes:
+    """It is marked as read already, so that no mapping of fields is applied to it a second time."""
+    return b'{"%b":%d,%b' % (_OURS.encode(), FORMAT, msgspec.json.encode(document)[1:])
 
 
 def decode_json(raw: bytes) -> Any:

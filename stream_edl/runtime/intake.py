@@ -6,10 +6,9 @@ from queue import Queue
 from threading import Event, Thread
 from typing import TypeVar
 
-from stream_edl.events.codec import encode
 from stream_edl.events.rejected import rejection
 from stream_edl.events.topics import Record, Topic
-from stream_edl.ingest.documents import Item, Refused
+from stream_edl.ingest.documents import Item, Refused, encode_document
 from stream_edl.runtime.log import Log
 from stream_edl.runtime.outages import RETRY_SECONDS, may_pass
 
@@ -69,7 +68,7 @@ class Intake(Thread):
 def to_record(item: Item) -> Record:
     if isinstance(item, Refused):
         return rejection(item.cause, item.original, item.place)
-    return Record(Topic.DOCUMENTS, item.id, encode(item))
+    return Record(Topic.DOCUMENTS, item.id, encode_document(item))
 
 
 def as_ready(elements: Iterable[Element]) -> Iterator[list[Element]]:

@@ -2,7 +2,22 @@ from threading import Event
 
 import pytest
 
-from stream_edl.runtime.intake import as_ready
+from stream_edl.errors import BadInputError
+from stream_edl.events.documents import Document
+from stream_edl.ingest.documents import parse_document
+from stream_edl.ingest.options import Fields
+from stream_edl.runtime.intake import as_ready, to_record
+
+
+@pytest.mark.parametrize("names", [{}, {"status": ""}, {"title": ""}, {"title": "text"}, {"id": "url"}])
+def test_a_document_that_was_read_is_not_mapped_again_on_the_topic(names):
+    wire = Document(id="a", status="withdrawn", title="Oslo", text="It voted.", url="https://news.example/a")
+    assert parse_document(to_record(wire).value, Fields(names)) == wire
+
+
+def test_a_document_of_a_later_format_is_refused_by_name():
+    with pytest.raises(BadInputError, match="format 2"):
+        parse_document(b'{"_edl": 2, "text": "Oslo"}')
 
 
 def test_a_slow_source_is_not_held_back_for_a_full_batch():
