@@ -19,7 +19,8 @@ USER 10001
 WORKDIR /var/lib/stream-edl
 
 # Unpack the starter KB and compile now, so that a container starts quickly.
-RUN echo '{"text": "Airbus hired Ilse Vantorre in Oslo."}' | stream-edl link -
+RUN echo '{"text": "Airbus hired Ilse Vantorre in Oslo."}' | stream-edl run - --until-done --port 0 --data-dir /tmp/first \
+ && rm -r /tmp/first
 
 VOLUME /var/lib/stream-edl
 EXPOSE 8765

@@ -53,7 +53,7 @@ def _roles(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
     callback=_roles,
     help=f"Run only this stage. Repeatable. By default: {', '.join(DEFAULT_ROLES)}.",
 )
-@option("--workers", type=click.IntRange(min=1), default=1, help="With --broker: processes on this machine.")
+@option("--workers", type=click.IntRange(min=1), default=1, help="With --broker: processes for each role.")
 @option("--partitions", type=click.IntRange(min=1), help="With --broker: how many a new topic gets.")
 @option("--keep-days", type=click.IntRange(min=1), help="With --broker: how long new topics keep results.")
 @option("--until-done", is_flag=True, help="Read the sources once, and exit when the input is drained.")

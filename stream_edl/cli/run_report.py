@@ -139,7 +139,7 @@ class LiveReport(Report):
             self._display.facts(
                 "Not in the knowledge base, and followed across documents:",
                 (
-                    (each.name, f"{each.id}  {each.documents} documents")
+                    (each.name, f"{each.id}  {counted(each.documents, 'document')}")
                     for each in recurring[:RECURRING_NAMES]
                 ),
             )

@@ -57,7 +57,7 @@ def command(
             log.publish(batch)
             sent += sum(record.topic is not Topic.REJECTED for record in batch)
     click.echo(f"Sent {counted(sent, 'record')} to {deployment.describe()}.", err=True)
-    problems.fail_if_any("" if rejected else "See `stream-edl tail rejected`.")
+    problems.fail_if_any("" if rejected else "`stream-edl tail rejected` on these topics shows them.")
 
 
 def _documents(sources: list[str], reading: SourceOptions, own: Path, problems: Problems) -> Iterator[Record]:

@@ -9,7 +9,7 @@ from stream_edl.evaluation.scores import Score
 
 
 def report_lines(report: Report) -> Iterator[str]:
-    yield f"{report.documents:,} documents"
+    yield f"{report.documents:,} document{'' if report.documents == 1 else 's'}"
     yield ""
     header = ["measure", "gold", "system", "precision", "recall", "F1", "95% interval"]
     yield from _table([header, *(_score_row(score) for score in report.scores if score.subset == "all")])
