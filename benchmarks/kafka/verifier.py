@@ -104,14 +104,14 @@ def _outcomes(log):
     for event in _events(log, "linked"):
         id, origin = event["id"], event["origin"]
         places.add((origin["partition"], origin["offset"]))
-        rank = event["revision"], origin["offset"]
+        rank = event["revision"], origin["offset"], event["versions"]["overlay"]
         if event["revision"] < 0:
             withdrawn_at[id] = max(origin["offset"], withdrawn_at.get(id, -1))
         elif id not in best or rank >= best[id][0]:
             best[id] = rank, [subject["id"] for subject in event["entities"]]
     return places, {
         (id, subject)
-        for id, ((_, offset), subjects) in best.items()
+        for id, ((_, offset, _), subjects) in best.items()
         if offset > withdrawn_at.get(id, -1)
         for subject in subjects
     }

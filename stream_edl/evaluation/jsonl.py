@@ -48,6 +48,10 @@ class _BenchmarkLabel(Struct):
     optional: bool = False
 
 
+class _Versions(Struct, frozen=True):
+    overlay: int | None = None
+
+
 class _Row(Struct):
     schema_version: int = SCHEMA_VERSION
     event_id: str | None = None
@@ -55,6 +59,7 @@ class _Row(Struct):
     revision: int = 0
     status: str = "usable"
     origin: Origin | None = None
+    versions: _Versions = _Versions()
     title: str | None = None
     text: str | None = None
     mentions: list[_Mention] | None = None
@@ -103,7 +108,7 @@ def decode_corpus(name: str, rows: Iterable[tuple[str, str | bytes]]) -> Corpus:
         if not row.event_id and not row.revision and documents.get(document.id, document) != document:
             raise EdlError(f"{place}: another document already has the id {document.id!r}.")
         standing = standings[document.id]
-        if standing.admit(cast(Result, row)):  # It reads only the revision, the status and the origin.
+        if standing.admit(cast(Result, row)):  # A row has all that it reads.
             documents[document.id] = Labelled(document.id, None) if standing.withdrawn else document
     if not documents:
         raise EdlError(f"{name} holds no documents.")

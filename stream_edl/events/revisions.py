@@ -13,13 +13,14 @@ class Standing(Struct, gc=False):
     withdrawn: bool = False
     origin: Origin | None = None
     tombstone: Origin | None = None
+    overlay: int = 0
 
     def admit(self, result: Result) -> bool:
         """Take a result into account, and say whether it replaces what held.
 
         If it does, look at `withdrawn`: a tombstone can overtake the document that it withdraws.
         """
-        origin = result.origin or None
+        origin, overlay = result.origin or None, result.versions.overlay or 0
         if result.revision == TOMBSTONE_REVISION:
             if not _precedes(origin, self.tombstone):
                 self.tombstone = origin
@@ -29,8 +30,10 @@ class Standing(Struct, gc=False):
             result.revision == self.revision and _precedes(origin, self.origin)
         ):
             return False
+        elif origin and origin == self.origin and overlay < self.overlay:
+            return False  # The same record again, from a worker that was behind with the KB's updates.
         else:
-            self.revision, self.origin = result.revision, origin
+            self.revision, self.origin, self.overlay = result.revision, origin, overlay
         self.withdrawn = result.status == "withdrawn" or _precedes(origin, self.tombstone)
         return True
 

@@ -11,7 +11,7 @@ from msgspec import UNSET, Struct, UnsetType
 from stream_edl.errors import BadInputError
 from stream_edl.events.clusters import NilCluster
 from stream_edl.events.codec import decode
-from stream_edl.events.documents import MentionType, Origin, Status
+from stream_edl.events.documents import MentionType, Origin, Status, Versions
 from stream_edl.events.entities import EntityEvent
 from stream_edl.events.rejected import Rejected
 from stream_edl.events.revisions import Standing
@@ -36,6 +36,7 @@ class _Outline(Struct, gc=False):
     revision: int
     status: Status
     entities: list[_Count]
+    versions: Versions
     origin: Origin | UnsetType = UNSET
     schema_version: int = SCHEMA_VERSION
 

@@ -7,11 +7,17 @@ from stream_edl.events.entities import TOMBSTONE_REVISION
 from stream_edl.events.revisions import Standing
 
 
-def result(text, revision=0, origin=None, withdrawn=False):
+def result(text, revision=0, origin=None, withdrawn=False, overlay=0):
     status = "withdrawn" if withdrawn or revision == TOMBSTONE_REVISION else "usable"
     fields = {"origin": Origin(*origin)} if origin else {}
     return Linked(
-        id="a", text=text, revision=revision, status=status, event_id=text, versions=Versions("d"), **fields
+        id="a",
+        text=text,
+        revision=revision,
+        status=status,
+        event_id=text,
+        versions=Versions("d", overlay=overlay),
+        **fields,
     )
 
 
@@ -47,6 +53,12 @@ def test_within_a_partition_a_producers_clock_does_not_count():
     assert (
         what_holds([result("first", origin=(0, 1, 2000)), result("second", origin=(0, 2, 1000))]) == "second"
     )
+
+
+def test_of_two_results_of_one_record_the_one_that_saw_more_updates_holds():
+    results = [result("stale", origin=(0, 1, 9), overlay=3), result("fresh", origin=(0, 1, 9), overlay=4)]
+    assert what_holds(results) == what_holds(results[::-1]) == "fresh"
+    assert what_holds([*results, result("sent again", origin=(0, 2, 9), overlay=3)]) == "sent again"
 
 
 def test_a_withdrawal_by_status_obeys_revisions():

@@ -35,14 +35,15 @@ class Overlays:
         self._times = list(accumulate((update.timestamp for update in self._updates), max))
 
     def learn(self, since: int) -> None:
-        """Note what each `linked` event saw. Of two for one record the later holds, as it did live."""
+        """Note what each `linked` event saw. Of two for one record, the one that saw more holds."""
         if self._which != "original" or not self._updates or self._state.number("overlays/learnt"):
             return
         start = self._log.offsets_at(Topic.LINKED, since - CLOCK_SKEW_MS)
         for batch in self._log.read(Topic.LINKED, start=start):
             for record in batch:
                 if (found := _provenance(record)) and found.origin:
-                    self._state.set(_key(found.origin), b"%d" % (found.versions.overlay or 0))
+                    seen = max(found.versions.overlay or 0, int(self._state.get(_key(found.origin)) or 0))
+                    self._state.set(_key(found.origin), b"%d" % seen)
             self._state.commit()
         self._state.set_number("overlays/learnt", 1)
 
