@@ -1,6 +1,5 @@
 """`stream-edl replay`: run past documents again, into a new prefix."""
 
-import gc
 import re
 import sys
 import time
@@ -121,8 +120,6 @@ def _shown(steps: Iterable[Progress]) -> Progress:
         task = bar.add_task("Replaying", total=1)
         for number, step in enumerate(steps):
             bar.update(task, completed=step.share, description=counted(step.records, "record"))
-            if number == 0:
-                gc.freeze()  # Else each collection walks all that was loaded.
             if number == 0 and step.records:
                 click.echo(f"Resuming at {step.share:.0%}.", err=True)
             elif bar.disable and time.monotonic() - said > LOG_SECONDS:

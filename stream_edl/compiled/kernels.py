@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 from stream_edl.events.topics import digest
 from stream_edl.paths import cache_dir
@@ -26,7 +27,7 @@ _PACKAGES = {
 }
 """Those with kernels. A kernel may use the kernels and constants of its own and of earlier ones."""
 
-_compile = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -34,14 +35,14 @@ def kernel(function: Function) -> Function:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_dir() / "compiled" / _sources(function.__module__.split(".")[1]))
     try:
-        return cast(Function, _compile(function, cache=True))
+        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
     finally:
         numba.config.CACHE_DIR = usual
 
 
 def inner(function: Function) -> Function:
-    """A function that only kernels can call. With no way in from Python, it compiles much sooner."""
-    return cast(Function, _compile(function, no_cpython_wrapper=True))
+    """Compile only as a part of the kernels that call it, which is sooner done. Python gets it uncompiled."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 @cache

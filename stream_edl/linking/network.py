@@ -31,12 +31,12 @@ class Network(NamedTuple):
 def score(network: Network, features: Floats) -> Floats:
     """features: [all features, candidates]. Returns [candidates]."""
     rows, _, weights, biases, outputs = network
-    candidates = features.shape[1]
+    candidates, flat = features.shape[1], features.ravel()
     scores, block = np.empty(candidates + _BLOCK, np.float32), np.zeros((len(rows), _BLOCK), np.float32)
     for first in range(0, candidates, _BLOCK):
         for at, row in enumerate(rows):
             if first + _BLOCK <= candidates:
-                lanes.store(block, at, lanes.load(features.ravel(), row * candidates + first, _BLOCK))
+                lanes.store(block, at, lanes.load(flat, row * candidates + first, _BLOCK))
             else:
                 for c in range(np.uint64(candidates - first)):
                     block[at, c] = features[row, np.uint64(first) + c]

@@ -54,7 +54,7 @@ class Intake(Thread):
                 self._log.publish(records)
                 break
             except Exception as error:
-                if may_pass(error) and not waiting:
+                if may_pass(error) and not waiting and not self._stopping.is_set():
                     logger.warning("Cannot publish documents yet: %s", error)
                 waiting = True
                 if not may_pass(error) or self._stopping.wait(RETRY_SECONDS):

@@ -19,7 +19,7 @@ from stream_edl.text.characters import (
 
 Hashes = NDArray[np.uint64]
 
-EMPTY = np.uint64(0xCBF29CE484222325)
+SEED = np.uint64(0xCBF29CE484222325)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _AND = (ord("d") << FOLD_BITS | ord("n")) << FOLD_BITS | ord("a")
 _AMPERSAND, _PLUS, _SHARP, _PERIOD = map(ord, "&+#.")
@@ -44,7 +44,7 @@ def absorb(state: np.uint64, folded: int) -> np.uint64:
 @kernel
 def name_key(codes: Codes, start: int, end: int) -> np.uint64:
     """Hash the folded letters and digits of `codes[start:end]`, with + and #, and & read as "and"."""
-    key = EMPTY
+    key = SEED
     for at in range(start, end):
         entry = character(codes[at])
         folded = entry >> CLASS_BITS
@@ -60,7 +60,7 @@ def word_hash(codes: Codes, start: int, end: int) -> np.uint64:
     """Hash the folded token `codes[start:end]`, less the final period of an abbreviation."""
     if end - start > 1 and codes[end - 1] == _PERIOD:
         end -= 1
-    word = EMPTY
+    word = SEED
     for at in range(start, end):
         word = absorb(word, character(codes[at]) >> CLASS_BITS)
     return word

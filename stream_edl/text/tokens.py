@@ -22,7 +22,7 @@ from stream_edl.text.characters import (
     character,
     code_points,
 )
-from stream_edl.text.names import EMPTY, Hashes, absorb, is_among, word_hash, word_hashes, word_set
+from stream_edl.text.names import SEED, Hashes, absorb, is_among, word_hash, word_hashes, word_set
 from stream_edl.text.sentences import Shapes, mark_sentences
 from stream_edl.text.shapes import (
     ABBREVIATION,
@@ -150,7 +150,7 @@ def _word(codes: Codes, start: int) -> tuple[int, np.uint64, int]:
     """The end, hash and shape of the word that starts here."""
     stop, last, is_dotted = start, SPACE, False
     length = part = capitals = smalls = digits = 0
-    word = EMPTY
+    word = SEED
     for at in range(start, len(codes)):
         entry = character(codes[at])
         kind = entry & CLASS_MASK

@@ -6,7 +6,6 @@ records too, it would commit the offset of one whose agent failed or whose outpu
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -22,7 +21,6 @@ from stream_edl.runtime.kafka.tables import CLAIM
 
 BATCH_RECORDS = 200
 RESTORE_RECORDS = 10_000
-IDLE_COMMIT_SECONDS = 60.0
 
 
 class Tenure:
@@ -37,8 +35,6 @@ class Tenure:
         self.unrestored = changelogs
         self.claims: dict[Any, int] = {}
         self.progress: Progress | None = None
-        self.committed: dict[int, int] = {}
-        self.committed_at = 0.0
 
 
 class BatchConsumer(Consumer):
@@ -156,16 +152,10 @@ class BatchConsumer(Consumer):
             if not tenure.progress:
                 tenure.progress = Progress(self.membership, await self.membership.resume(tenure.numbers))
             elif not batch:
-                await self._rest(tenure, tenure.progress)
+                await tenure.progress.rest(await self.membership.positions(tenure.numbers))
             for part in tenure.progress.split(batch):
                 if self.tenure is tenure:
                     await self.delivery.deliver(part, tenure.progress)
-
-    async def _rest(self, tenure: Tenure, progress: Progress) -> None:
-        progress.done.update(await self.membership.positions(tenure.numbers))
-        if progress.done != tenure.committed or time.monotonic() - tenure.committed_at > IDLE_COMMIT_SECONDS:
-            await progress.commit()
-            tenure.committed, tenure.committed_at = dict(progress.done), time.monotonic()
 
     def _new_consumer_thread(self) -> Membership:
         return Membership(self.job, self.seat, self, loop=self.loop, beacon=self.beacon)

@@ -34,6 +34,7 @@ class WorkerProcess:
         self.seat.folder.mkdir(exist_ok=True)
         self.seat.complaint.unlink(missing_ok=True)
         # -P keeps the working folder off the import path. In a group of its own it is spared Ctrl-C.
+        # Not in a session of its own: Linux weighs niceness only within one.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", ENTRY], stdin=subprocess.PIPE, bufsize=0, process_group=0
         )

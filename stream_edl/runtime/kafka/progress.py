@@ -17,6 +17,7 @@ TRIES_IN_ALL = 4
 WARY_BATCHES = 10
 """Of each partition, so many are noted after a start. If a record ended the last worker, it is among them."""
 COMMIT_SECONDS = 0.25
+IDLE_COMMIT_SECONDS = 60.0
 
 
 class Attempt(NamedTuple):
@@ -53,6 +54,7 @@ class Progress:
         self.done = {partition: offset for partition, (offset, _) in committed.items()}
         self._attempts = {partition: Attempt.decode(note) for partition, (_, note) in committed.items()}
         self._batches: Counter[int] = Counter()
+        self._committed: dict[int, int] = {}
         self._committed_at = 0.0
 
     def split(self, batch: Batch) -> Iterator[Batch]:
@@ -97,7 +99,13 @@ class Progress:
         if time.monotonic() - self._committed_at > COMMIT_SECONDS:
             await self.commit()
 
+    async def rest(self, positions: Mapping[int, int]) -> None:
+        """Nothing is waiting, so all is done up to where fetching has got."""
+        self.done.update(positions)
+        if self.done != self._committed or time.monotonic() - self._committed_at > IDLE_COMMIT_SECONDS:
+            await self.commit()
+
     async def commit(self) -> None:
-        self._committed_at = time.monotonic()
+        self._committed, self._committed_at = dict(self.done), time.monotonic()
         notes = {partition: attempt.encode() for partition, attempt in self._attempts.items() if attempt}
         await self._group.commit_notes({p: (offset, notes.get(p, "")) for p, offset in self.done.items()})

@@ -3,11 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Iterable
-from concurrent.futures import CancelledError
-from contextlib import suppress
+from concurrent.futures import CancelledError, Future
 from threading import Lock, Thread
 
-from aiokafka.errors import KafkaError, KafkaTimeoutError
+from aiokafka.errors import KafkaError, KafkaTimeoutError, MessageSizeTooLargeError
 
 from stream_edl.errors import EdlError
 from stream_edl.events.topics import Record
@@ -26,7 +25,9 @@ class Publisher:
     def __init__(self, connection: Connection, prefix: str) -> None:
         self._connection, self._prefix = connection, prefix
         self._producer: Producer | None = None
-        self._loop, self._turn = asyncio.new_event_loop(), Lock()
+        self._call: Future[None] = Future()
+        self._turn, self._closing, self._closed = Lock(), Lock(), False
+        self._loop = asyncio.new_event_loop()
         self._loop.set_exception_handler(
             lambda *_: None
         )  # One failure is raised. Those that follow say no more.
@@ -37,18 +38,30 @@ class Publisher:
         broker = self._connection.broker
         try:
             with self._turn:
-                asyncio.run_coroutine_threadsafe(self._publish(list(records)), self._loop).result()
-        except (KafkaTimeoutError, TimeoutError, CancelledError) as error:
+                with self._closing:
+                    if self._closed:
+                        raise CancelledError
+                    self._call = asyncio.run_coroutine_threadsafe(self._publish(list(records)), self._loop)
+                self._call.result()
+        except CancelledError as error:
+            raise BrokerDownError(f"stopped before Kafka at {broker} had answered") from error
+        except (KafkaTimeoutError, TimeoutError) as error:
             raise BrokerDownError(f"no answer from Kafka at {broker}") from error
+        except MessageSizeTooLargeError as error:
+            raise EdlError(
+                f"Kafka at {broker} refused a record: raise the topic's max.message.bytes"
+            ) from error
         except KafkaError as error:
             if error.retriable:
                 raise BrokerDownError(f"no answer from Kafka at {broker} ({type(error).__name__})") from error
             raise EdlError(f"Kafka at {broker} refused: {error}") from error
 
     def close(self) -> None:
-        """A call that is under way fails."""
-        with suppress(CancelledError):
-            asyncio.run_coroutine_threadsafe(self._drop(), self._loop).result()
+        """Calls that are under way fail, and so do later ones."""
+        with self._closing:
+            self._closed = True
+            self._call.cancel()
+        asyncio.run_coroutine_threadsafe(self._drop(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -65,11 +78,11 @@ class Publisher:
 
     async def _drop(self) -> None:
         """With its tasks gone, a producer stops at once. Otherwise it would try to deliver for ever."""
-        producer, self._producer = self._producer, None
         await _cancel_other_tasks()
-        if producer:
-            await producer.stop()
-            await _cancel_other_tasks()
+        if self._producer:
+            await self._producer.stop()
+            self._producer = None
+            await _cancel_other_tasks()  # Stopping leaves one behind, which waits for the delivery.
 
 
 async def _cancel_other_tasks() -> None:

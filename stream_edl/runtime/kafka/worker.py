@@ -111,6 +111,7 @@ class Worker:
 
 
 def main() -> None:
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # It logs to the terminal from the background.
     job, seat, changelog_id = pickle.load(sys.stdin.buffer)
     logs.configure(job.log_format, job.log_level)
     # They log each retry. What ends a worker is logged by `fail`, and an outage by the supervisor.

@@ -4,6 +4,7 @@ Output is published before the tables and the position are committed. What a cra
 computed from the same state, and comes out the same.
 """
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -24,8 +25,8 @@ from stream_edl.runtime.log import Log, Stored
 from stream_edl.runtime.replay import ranges
 from stream_edl.runtime.replay.corrections import Corrections
 from stream_edl.runtime.replay.overlays import Overlays, Updates, read_updates
+from stream_edl.runtime.replay.supervisor import WorkerProcess, link_ahead
 from stream_edl.runtime.replay.worker import LINKING_FROM, Job, Results, Task
-from stream_edl.runtime.replay.workers import Worker, link_ahead
 from stream_edl.runtime.stages import ROLES, pass_on, warm_up_tables
 
 TABLES = ("index", "cluster")
@@ -81,8 +82,9 @@ def replay(
     topic, updates = request.topic, read_updates(source)
     with ExitStack() as stack:
         job = Job(topic, request.linker, request.fields, updates)
-        workers = [stack.enter_context(closing(Worker(job))) for _ in range(request.workers)]
+        workers = [stack.enter_context(closing(WorkerProcess(job))) for _ in range(request.workers)]
         warm_up_tables()
+        gc.freeze()  # Else each collection walks all that was loaded.
         versions, *_ = (worker.await_start() for worker in workers)
         terms = _Terms(request.words, topic, request.updates, versions)
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -63,7 +64,7 @@ def test_a_refusal_is_named_and_the_next_call_works(kafka_log, prefix):
             [ConfigResource("topic", f"{prefix}.documents", {"max.message.bytes": "1048588"})]
         )
     time.sleep(0.5)  # For the broker to take the setting in.
-    with pytest.raises(EdlError, match=r"refused.*TooLarge"):
+    with pytest.raises(EdlError, match=r"max\.message\.bytes"):
         kafka_log.publish([Record(Topic.DOCUMENTS, "k", b"x" * 2_000_000)])
     kafka_log.publish([Record(Topic.DOCUMENTS, "k", b"x" * 100_000)] * 40)
     assert values(kafka_log) == [b"x" * 100_000] * 40
@@ -84,6 +85,24 @@ def test_publishing_gives_up_on_a_broker_that_has_gone_and_sends_nothing_late(
     kafka_log.close()
     assert values(kafka_log) == [b"before", b"after"]
     assert "publisher" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_closing_ends_every_thread_that_is_publishing(kafka_log):
+    kafka_log.create()
+
+    def publish_for_ever(shared):
+        with pytest.raises(BrokerDownError, match="stopped before"):
+            while True:
+                shared.publish([Record(Topic.DOCUMENTS, "k", b"v")])
+
+    with ThreadPoolExecutor(3) as pool:
+        for milliseconds in range(0, 100, 7):
+            shared = publisher.Publisher(kafka_log.connection, kafka_log.prefix)
+            calls = [pool.submit(publish_for_ever, shared) for _ in range(3)]
+            time.sleep(milliseconds / 1000)
+            shared.close()
+            for call in calls:
+                call.result(30)
 
 
 def test_waiting_for_a_silent_broker_leaks_nothing(monkeypatch):

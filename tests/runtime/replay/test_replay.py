@@ -12,7 +12,7 @@ from stream_edl.nil.directory import Directory
 from stream_edl.runtime.kafka.log import KafkaLog
 from stream_edl.runtime.local.log import FileLog
 from stream_edl.runtime.local.state import State
-from stream_edl.runtime.replay import ranges, workers
+from stream_edl.runtime.replay import ranges, supervisor
 from stream_edl.runtime.replay import replay as module
 from stream_edl.runtime.replay.replay import Request, replay
 from stream_edl.runtime.stages import ROLES, Tools, apply_update
@@ -63,6 +63,13 @@ def test_the_same_versions_give_the_same_events_and_leave_the_live_topics_alone(
     assert events(target, Topic.LINKED) == events(log, Topic.LINKED)
     assert outcome(target) == outcome(log)
     assert ({each: log.end(each) for each in Topic}, log.lag()) == before
+
+
+def test_a_result_that_a_replaced_worker_wrote_late_is_not_the_original(log):
+    live_with_an_update(log)
+    log.publish(ROLES["link"].process(stored(log, Topic.DOCUMENTS)[-1], Tools(Linker("none"))))
+    assert overlays(log) == [2, 0]
+    assert overlays(again(log)) == [0, 2]
 
 
 def test_corrections_made_by_hand_are_made_again(log):
@@ -154,7 +161,7 @@ from stream_edl.runtime.stages import LinkingRole
 process = LinkingRole.process
 LinkingRole.process = lambda *given: os._exit(1) if given[1].key == "b" else process(*given)
 """
-    monkeypatch.setattr(workers, "PROGRAM", fatal + workers.PROGRAM)
+    monkeypatch.setattr(supervisor, "PROGRAM", fatal + supervisor.PROGRAM)
     log.publish([document(id, FIRM) for id in "abc"])
     target = again(log)
     assert [event["id"] for event in events(target, Topic.LINKED)] == ["a", "c"]

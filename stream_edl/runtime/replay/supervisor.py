@@ -23,7 +23,7 @@ PROGRAM = "from stream_edl.runtime.replay.worker import main; main()"
 logger = logging.getLogger(__name__)
 
 
-class Worker:
+class WorkerProcess:
     """One process, started again whenever it dies. It has one task at a time."""
 
     def __init__(self, job: Job) -> None:
@@ -81,9 +81,11 @@ class Worker:
         return [reject(self._job.topic, record, f"a worker crashed on it {MAX_CRASHES} times")]
 
 
-def link_ahead(workers: list[Worker], tasks: Iterable[tuple[Label, Task]]) -> Iterator[tuple[Label, Results]]:
+def link_ahead(
+    workers: list[WorkerProcess], tasks: Iterable[tuple[Label, Task]]
+) -> Iterator[tuple[Label, Results]]:
     """Each task's results, by its label. A worker has its next task before its last one is handed on."""
-    given: deque[tuple[Worker, Label, Task]] = deque()
+    given: deque[tuple[WorkerProcess, Label, Task]] = deque()
     for worker, (label, task) in zip(cycle(workers), tasks):
         done = []
         if len(given) == len(workers):
