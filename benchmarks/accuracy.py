@@ -19,7 +19,7 @@ from stream_edl.evaluation.files import read_corpus
 from stream_edl.evaluation.identity import Identities
 from stream_edl.evaluation.scores import scores, views
 from stream_edl.events.documents import Document
-from stream_edl.linking.features import GROUPS, ROW
+from stream_edl.linking.features import GROUPS, ROW, compute
 from stream_edl.linking.features.agreement import AGREEMENT
 from stream_edl.linking.features.priors import PRIORS
 from stream_edl.linking.lookup import look_up
@@ -143,9 +143,9 @@ def features(bench, options):
         set_scene(look_up(each, linker.preset, linker.kb), linker.kb, linker._vectors) for each in readings
     ]
     second = [narrow(linker._ranker.rank(ranking)[0]) for ranking in first]
-    for group in GROUPS:
+    for place, group in enumerate(GROUPS):
         rankings = first if next(iter(group.meanings)) in linker.preset.passes[0] else second
-        cost = bench.cost(lambda r, g=group: g.compute(r.scene, r.features[: len(g.meanings)]), rankings)
+        cost = bench.cost(lambda r, bit=1 << place: compute(bit, r.scene, r.features), rankings)
         costs |= dict.fromkeys(group.meanings, f"{cost:.0f} (`{group.compute.__name__.lstrip('_')}`)")
     for name, hidden in ({feature: [feature] for feature in costs} if options.each else ABLATIONS).items():
         gains = (a.value - b.value for a, b in zip(whole, bench.scores(blind_to(hidden)), strict=True))

@@ -2,8 +2,9 @@
 
 from collections.abc import Set
 from functools import lru_cache
-from itertools import accumulate, filterfalse
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,11 +77,11 @@ class KnowledgeBase:
         if len(cache) > _CACHED_NAMES:
             cache.clear()
         cache[0] = b""
-        if missing := list(filterfalse(cache.__contains__, wanted)):
-            cache.update(
-                zip(missing, map(self._overlay.amend, missing, self._names.records(missing)), strict=True)
-            )
-        records = list(map(cache.__getitem__, wanted))
+        records: list[Any] = list(map(cache.get, wanted))
+        if places := [at for at, record in enumerate(records) if record is None]:
+            missing = [wanted[at] for at in places]
+            for at, key, record in zip(places, missing, self._names.records(missing), strict=True):
+                records[at] = cache[key] = self._overlay.amend(key, record)
         ends = np.fromiter(accumulate(map(len, records), initial=0), np.int32, len(records) + 1)
         return ends // CANDIDATE.itemsize, np.frombuffer(b"".join(records), CANDIDATE)
 

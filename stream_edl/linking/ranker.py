@@ -11,7 +11,7 @@ from stream_edl.compiled.kernels import inner, kernel
 from stream_edl.kb.layout import CANDIDATE, PINNED, SURNAME, TEAM, USER
 from stream_edl.kb.store import KnowledgeBase
 from stream_edl.linking.candidates import Pool
-from stream_edl.linking.features import ROW, groups_with
+from stream_edl.linking.features import ROW, compute, groups_with
 from stream_edl.linking.features.group import Scene
 from stream_edl.linking.lookup import Lookup
 from stream_edl.linking.network import Floats, Network, score
@@ -50,11 +50,10 @@ class Ranker:
 
     def __init__(self, passes: Sequence[Network], also: Sequence[int] = ()) -> None:
         self.passes = list(passes)
-        needed = [groups_with([*network.rows, *also]) for network in passes]
-        self._groups = [
-            [group for group in groups if not any(group in earlier for earlier in needed[:index])]
-            for index, groups in enumerate(needed)
-        ]
+        self._groups, earlier = [], 0
+        for network in passes:
+            self._groups.append(groups_with([*network.rows, *also]) & ~earlier)
+            earlier |= self._groups[-1]
 
     def rank(self, ranking: Ranking) -> list[Ranking]:
         """The ranking after each pass."""
@@ -62,8 +61,7 @@ class Ranker:
         for index, network in enumerate(self.passes):
             if index:
                 ranking = narrow(ranking)
-            for group, rows in self._groups[index]:
-                group.compute(ranking.scene, ranking.features[rows])
+            compute(self._groups[index], ranking.scene, ranking.features)
             ranking = rescore(ranking, score(network, ranking.features))
             rankings.append(ranking)
         return rankings

@@ -27,7 +27,7 @@ def find(table: Table, key: int | np.int64) -> int:
     """The key's slot or, if it is absent, a free one, whose values are still zero."""
     mask = len(table) - 1
     slot = int(key * 0x2545F4914F6CDD1D >> 32) & mask
-    while table[slot] != key and table[slot] != _EMPTY:
+    while (table[slot] != key) & (table[slot] != _EMPTY):  # One branch, which is seldom taken.
         slot = (slot + 1) & mask
     return slot
 

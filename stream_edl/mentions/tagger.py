@@ -97,8 +97,9 @@ def score(weights: NDArray[np.int8], features: Features) -> Scores:
     """The sums `[c, LABELS]` of each place's rows of weights. They are whole numbers."""
     scores = np.empty((len(features), LABELS), np.float32)
     for index in range(len(features)):
-        total = lanes.zeros(LABELS)
+        total, coming = lanes.zeros(LABELS), min(index + 2, len(features) - 1)
         for feature in range(FEATURES):
+            lanes.prefetch(weights, features[coming, feature])
             total += lanes.load(weights, features[index, feature], LABELS)
         lanes.store(scores, index, total)
     return scores

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from stream_edl.compiled import lanes
-from stream_edl.compiled.kernels import inner, kernel
+from stream_edl.compiled.kernels import inner
 from stream_edl.linking.features.group import Group, Scene, numbered
 from stream_edl.linking.network import Floats
 from stream_edl.linking.vectors import (
@@ -72,7 +72,7 @@ def _subject(scene: Scene) -> Any:
     return subject * (1 / (SCALE * words))
 
 
-@kernel
+@inner
 def _affinity(scene: Scene, out: Floats) -> None:
     table = scene.vectors.table
     spans, bounds, names = scene.spans, scene.pool.bounds, len(scene.names.lead)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_edl.compiled.kernels import kernel
+from stream_edl.compiled.kernels import inner
 from stream_edl.kb import layout
 from stream_edl.linking.features.group import Group, Scene, numbered
 from stream_edl.linking.network import Floats
@@ -49,7 +49,7 @@ _OF_THE_NAME = F.is_person
 _TAGGED = np.array([-1, F.tagged_person, F.tagged_organisation, *[F.tagged_place] * 3, *[F.tagged_other] * 2])
 
 
-@kernel
+@inner
 def _agreement(scene: Scene, out: Floats) -> None:
     tokens, spans, names, pool = scene.tokens, scene.spans, scene.names, scene.pool
     cues = np.zeros((len(names.lead), _OF_THE_NAME), np.float32)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from stream_edl.compiled.kernels import kernel
+from stream_edl.compiled.kernels import inner
 from stream_edl.kb.layout import MAX_TERMS, TERM_SCALE, TERM_SHIFT
 from stream_edl.linking.features.group import TERMS, Group, Scene, numbered, section
 from stream_edl.linking.network import Floats
@@ -29,10 +29,10 @@ IMPORTANT = 0.4
 _NEAR = 8
 
 
-@kernel
+@inner
 def _context(scene: Scene, out: Floats) -> None:
     term, spans, pool = scene.term, scene.spans, scene.pool
-    table = new_table(len(term))
+    table = new_table(len(term) // 2 + 1)  # Most tokens repeat, or are no terms.
     slot_of = np.empty(len(term), np.int32)
     count, idf = np.zeros(len(table), np.float32), np.zeros(len(table), np.float32)
     squares, important, distinct = 1e-9, 1e-9, 0

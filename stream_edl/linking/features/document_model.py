@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from stream_edl.compiled.kernels import inner, kernel
+from stream_edl.compiled.kernels import inner
 from stream_edl.kb.layout import IS_TEAM, TERM_SCALE, TERM_SHIFT, TRAITS
 from stream_edl.linking.features.group import LINKS, TERMS, Group, Scene, numbered, section
 from stream_edl.linking.network import Floats
@@ -128,7 +128,7 @@ def _obscurity(row: int) -> float:
     return row / (row + 5000)
 
 
-@kernel
+@inner
 def _document_model(scene: Scene, out: Floats) -> None:
     for which in range(4):
         _share(scene, which, out)

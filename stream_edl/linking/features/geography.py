@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from stream_edl.compiled.kernels import kernel
+from stream_edl.compiled.kernels import inner
 from stream_edl.kb.layout import COORDINATE_SCALE, HAS_COORDINATES, LATITUDE, LONGITUDE, TRAITS
 from stream_edl.linking.features.group import Group, Scene, numbered
 from stream_edl.linking.network import Floats
@@ -21,7 +21,7 @@ HALF_AS_CLOSE_KM = 300.0
 _NEIGHBOURS = 30  # Names on either side. Every pair would make a long document quadratic.
 
 
-@kernel
+@inner
 def _geography(scene: Scene, out: Floats) -> None:
     """Distances are chords through the globe, which keep the order of those over it."""
     bounds, profiles = scene.pool.bounds, scene.profiles

@@ -5,7 +5,7 @@ Counts are shares, ranks or saturating, so that one model serves KBs of any size
 
 import math
 
-from stream_edl.compiled.kernels import inner, kernel
+from stream_edl.compiled.kernels import inner
 from stream_edl.kb import layout
 from stream_edl.linking.features.group import Group, Scene, numbered
 from stream_edl.linking.network import Floats
@@ -58,7 +58,7 @@ def _fame(row: int) -> float:
     return max(0.0, 1 - math.log(row + 1) / math.log(1e6))
 
 
-@kernel
+@inner
 def _priors(scene: Scene, out: Floats) -> None:
     pool, profiles = scene.pool, scene.profiles
     for name in range(len(pool.bounds) - 1):
