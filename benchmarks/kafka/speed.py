@@ -16,7 +16,7 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,10 +51,10 @@ class Latency(NamedTuple):
     max_ms: float
 
 
-def throughput(broker: Broker, texts: Sequence[str], count: int = 8000, workers: int = 1) -> Throughput:
+def throughput(broker: Broker, texts: Sequence[str], count: int = 8000) -> Throughput:
     """From the first publish until every role's lag is zero. The texts are used in turn, under new ids."""
     stream = _stream(texts)
-    with _deployment(broker) as (log, folder), Machine(log, folder, workers=workers) as machine:
+    with _deployment(broker) as (log, folder), Machine(log, folder) as machine:
         _warm_up(log, machine, stream)
         records = list(itertools.islice(stream, count))
         processes = {"broker-0": psutil.Process(broker.process.pid), **machine.processes}
@@ -98,9 +98,27 @@ def live_and_replay(broker: Broker, texts: Sequence[str]) -> tuple[float, float]
 
 
 def second_worker(broker: Broker, texts: Sequence[str], count: int = 8000) -> float:
-    """The workers' CPU time for a document with two of each role, over that with one."""
-    one, two = (throughput(broker, texts, count, workers).cpu_ms for workers in (1, 2))
-    return (sum(two.values()) - two["broker"]) / (sum(one.values()) - one["broker"])
+    """The workers' CPU time for a document with two of each role, over that with one.
+
+    A core's speed drifts, and falls when the other is busy. So the two deployments work at the same time.
+    """
+    with ExitStack() as stack:
+        machines = {}
+        for workers in (1, 2):
+            log, folder = stack.enter_context(_deployment(broker))
+            machines[log] = stack.enter_context(Machine(log, folder, workers=workers))
+        for machine in machines.values():
+            machine.await_ready()
+        stream, used = _stream(texts), []
+        for _ in range(1 + count // WARM_UP):
+            records = list(itertools.islice(stream, WARM_UP))
+            for log in machines:
+                log.publish(records)
+            for machine in machines.values():
+                machine.settle()
+            used.append([sum(_cpu_seconds(machine.processes).values()) for machine in machines.values()])
+    one, two = np.subtract(used[-1], used[0])
+    return two / one
 
 
 def recovery(broker: Broker, clusters: int = 1_000_000) -> float:
