@@ -11,6 +11,8 @@ from stream_edl.errors import EdlError
 from stream_edl.kb.manifest import Manifest, read_manifest
 from stream_edl.kb.starter import starter_folder
 
+PRELOAD_BYTES = 1 << 30
+
 
 class Snapshot(NamedTuple):
     """`folder` is None for the empty knowledge base."""
@@ -29,6 +31,14 @@ class Snapshot(NamedTuple):
             return np.zeros(0, dtype)
         with path.open("rb") as file:
             return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), dtype)
+
+    def preload(self) -> None:
+        """Read a small snapshot into the system's cache in one sweep, lest documents wait for the disk."""
+        if self.folder and sum(self.manifest.files.values()) <= PRELOAD_BYTES:
+            for path in (*self.folder.glob("names/*.sst"), *map(self.folder.joinpath, self.manifest.files)):
+                with path.open("rb", buffering=0) as file:
+                    while file.read(1 << 20):
+                        pass
 
 
 def find_snapshot(where: str | Path) -> Snapshot:

@@ -30,6 +30,7 @@ class KnowledgeBase:
         self.version = self.manifest.content_id
         self.popularity_scale = self.manifest.popularity_scale
         self.position = 0
+        self.preload = snapshot.preload
         self._names = Names(snapshot)
         self._overlay = Overlay(snapshot)
         self._records: dict[int, bytes] = {}

@@ -108,7 +108,8 @@ def apply_update(record: Stored, linker: "Linker") -> list[Record]:
 
 
 def warm_up(linker: "Linker") -> None:
-    """Load the compiled code now, so that no real record is slow, or blamed for a kill in the meantime."""
+    """Load the KB and the compiled code now, so that no real record is slow, or blamed for a kill."""
+    linker.kb.preload()
     linker.stages(
         Document(id="sample", title="Oslo", text="Airbus hired Ilse Vantorre. Vantorre is in Oslo.")
     )

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -119,3 +120,15 @@ def test_term_weights_are_the_normalised_best_of_tf_idf(ids):
     weights = {value >> layout.TERM_SHIFT: value & 255 for value in weighed.values.tolist()}
     assert weights == pytest.approx({term: 255 * exact[term] / norm for term in weights}, abs=0.51)
     assert len(weights) <= layout.MAX_TERMS and math.hypot(*weights.values()) == pytest.approx(255, abs=3)
+
+
+def test_preloading_reads_a_small_snapshot_and_leaves_a_large_one(kb, monkeypatch):
+    def bytes_read():
+        before = psutil.Process().io_counters().read_chars
+        kb.preload()
+        return psutil.Process().io_counters().read_chars - before
+
+    size = sum(kb.manifest.files.values())
+    assert bytes_read() > size
+    monkeypatch.setattr("stream_edl.kb.snapshot.PRELOAD_BYTES", size - 1)
+    assert bytes_read() < size

@@ -22,7 +22,8 @@ ARTIFACTS = f"org.apache.kafka:kafka_2.13:{KAFKA_VERSION}+org.slf4j:slf4j-simple
 HOST = "127.0.0.1"
 
 JVM_FLAGS = (
-    "-Xms256m",
+    "-Xms512m",
+    "-Xmn320m",  # Each collection stops the broker for some 20 ms, so they should be rare.
     "-Xmx1g",
     # The workers share the machine: no collector threads, and no optimising compiler, to compete with them.
     "-XX:+UseSerialGC",

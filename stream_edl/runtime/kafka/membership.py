@@ -14,7 +14,7 @@ from stream_edl.runtime.stages import TableRole
 FETCH_BYTES = 1 << 20
 """For each partition. It bounds a batch's time, and so how long a KB update or a stop may have to wait."""
 WAIT_MS = 100
-GATHER_MS = 250
+GATHER_MS = 500
 """Nobody waits on a table as they do on `linked`, so its input gathers, and one transaction takes more."""
 TOP_UP_SECONDS = 0.003
 
